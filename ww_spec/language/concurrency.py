@@ -1,0 +1,161 @@
+"""Work that is open at the same time must not write the same files or values."""
+
+import json
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from ww_spec.language import globs, templates
+from ww_spec.language.builder import Shared
+from ww_spec.language.plan import (
+    Approval,
+    Call,
+    Command,
+    Each,
+    Node,
+    Parallel,
+    RunChild,
+    Work,
+    Workflow,
+)
+
+_ANYTHING = "**"
+_OWN = (
+    "ww.item.id",
+    "ww.item.field.",
+    "ww.child.id",
+    "ww.child.field.",
+    "ww.task.id",
+    "ww.task.slug",
+)
+
+
+class Write(NamedTuple):
+    node: Node
+    glob: str = ""
+    value: str = ""
+
+    @property
+    def pattern(self) -> str:
+        return templates.render(self.glob, lambda _: "*")
+
+    def __str__(self) -> str:
+        return "any file" if self.glob == _ANYTHING else f"`{self.glob or self.value}`"
+
+
+def checked(workflow: Workflow, workflows: dict[str, Workflow], shared: Shared) -> Workflow:
+    """Return the workflow with what each branch may write noted, or report where they clash."""
+    nodes = list(workflow.nodes)
+    for node in workflow.nodes:
+        if isinstance(node.does, Parallel):
+            found = [
+                list(_writes(workflow, child, workflows, shared, ())) for child in node.children
+            ]
+            _compare(found, shared)
+            writes = tuple(tuple({w.pattern: 0 for w in branch if w.glob}) for branch in found)
+            nodes[node.id] = node._replace(does=Parallel(writes))
+        elif isinstance(node.does, Each) and node.does.concurrency > 1:
+            stage = list(_writes(workflow, node.children[0], workflows, shared, ()))
+            _compare_with_itself(node, stage, shared)
+            patterns = tuple({write.pattern: 0 for write in stage if write.glob})
+            nodes[node.id] = node._replace(does=node.does._replace(writes=patterns))
+        else:
+            continue
+        for gate in workflow.nodes[node.id : node.end]:
+            if isinstance(gate.does, Approval):
+                message = (
+                    "an approval is of the whole working tree, so no work may be open beside it"
+                )
+                shared.problems.error(gate.at, message)
+    return workflow._replace(nodes=tuple(nodes))
+
+
+def _writes(
+    workflow: Workflow,
+    root: int,
+    workflows: dict[str, Workflow],
+    shared: Shared,
+    above: tuple[str, ...],
+) -> Iterator[Write]:
+    for node in workflow.nodes[root : workflow.nodes[root].end]:
+        does = node.does
+        if isinstance(does, Work | Command):
+            files = does.writes if does.writes is not None else (_ANYTHING,) * does.edits
+            yield from (Write(node, glob=glob) for glob in files)
+            saved = [
+                f"{s.store}.{s.path}"
+                for s in does.saves
+                if not s.append and s.store != "item.field"
+            ]
+            yield from (Write(node, value=f"ww.{name}") for name in saved)
+            if not above:
+                yield from (Write(node, value=name) for name in _variables(does))
+            if getattr(does, "collects", "") or getattr(does, "loads_items", False):
+                yield Write(node, value=f"the {getattr(does, 'collects', 'items')}")
+        elif isinstance(does, Call | RunChild) and does.workflow in workflows.keys() - {*above}:
+            other = workflows[does.workflow]
+            inside = (*above, does.workflow)
+            if isinstance(does, Call):
+                yield from (Write(node, value=name) for name in other.outputs if not above)
+                for part in other.nodes[0].does.own:
+                    yield from _writes(other, part, workflows, shared, inside)
+            elif not _isolated(other, shared):
+                yield from (w for w in _writes(other, 0, workflows, shared, inside) if w.glob)
+
+
+def _variables(does: Work | Command) -> list[str]:
+    if isinstance(does, Work):
+        return [variable.name for variable in does.variables]
+    return [*(variable.name for variable in does.inputs), *does.program.outputs]
+
+
+def _isolated(workflow: Workflow, shared: Shared) -> bool:
+    """Say whether a workflow gets a folder of its own before any agent works."""
+    settings = json.loads(shared.settings.extensions)
+    for node in workflow.nodes:
+        if isinstance(node.does, Work) and node.does.edits and not node.does.binds_id:
+            return False
+        if isinstance(node.does, Command) and node.does.program.handler:
+            extension, _, name = node.does.program.handler.partition(":")
+            isolates = shared.catalog()[extension].handlers[name].isolates
+            if isolates and isolates(settings.get(extension, {})):
+                return True
+    return False
+
+
+def _compare(branches: list[list[Write]], shared: Shared) -> None:
+    for first, second in combinations(branches, 2):
+        for two in second:
+            one = next((write for write in first if _clash(write, two)), None)
+            if one:
+                advice = "give each its own `writes`" if two.glob else "let one of them set it"
+                message = (
+                    f"`{two.node.path}` may write {two}, while `{one.node.path}` on line "
+                    f"{one.node.at.line} may write {one}; {advice}"
+                )
+                shared.problems.error(two.node.at, message)
+                break
+
+
+def _clash(one: Write, two: Write) -> bool:
+    if one.glob and two.glob:
+        return globs.overlap(one.pattern, two.pattern)
+    return bool(one.value) and one.value == two.value
+
+
+def _compare_with_itself(each: Node, stage: list[Write], shared: Shared) -> None:
+    what = "item" if each.does.collection == "items" else "child"
+    for write in stage:
+        own = any(name.startswith(_OWN) for name in templates.names_in(write.glob))
+        if write.glob and not own:
+            advice = f"give it `writes` that hold {{{{ww.{what}.id}}}}"
+            if what == "child":
+                advice = "give each child a worktree, or `writes` that hold {{ww.task.slug}}"
+        elif write.value.startswith("ww."):
+            advice = "append to it, or save a field"
+        else:
+            continue  # each entry has variables of its own
+        message = (
+            f"with `concurrency`, `{write.node.path}` may write {write} for two at once; {advice}"
+        )
+        shared.problems.error(write.node.at, message)

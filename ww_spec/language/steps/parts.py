@@ -1,0 +1,126 @@
+"""The pieces that agent work, commands and checks are made of."""
+
+import json
+import re
+from collections.abc import Collection
+from typing import Any
+
+from ww_spec.language import templates
+from ww_spec.language.builder import Builder, Context
+from ww_spec.language.nodes import plain_data
+from ww_spec.language.plan import Program, Save, Variable
+from ww_spec.language.shapes import Entry
+
+_GIT_COMMIT = re.compile(
+    r"(?<![\w-])git\s+(?:-[cC]\s+\S+\s+|--?[\w=-]+\s+)*(?:commit|merge|push)(?![\w-])"
+)
+
+
+def variables(
+    builder: Builder, entry: Entry, bare_is_output: bool, key: str = "variables"
+) -> tuple[tuple[Variable, ...], tuple[str, ...]]:
+    """Return the values that an agent supplies, and those that a command returns."""
+    supplied, returned = [], []
+    for written in entry.get(key) or ():
+        if isinstance(written, Entry):
+            description = builder.explains(written.get("description"))
+            supplied.append(Variable(str(written["name"]), description, *_schema(builder, written)))
+        elif bare_is_output:
+            returned.append(str(written))
+        else:
+            supplied.append(Variable(str(written)))
+    return tuple(supplied), tuple(returned)
+
+
+def _schema(builder: Builder, variable: Entry) -> tuple[str, tuple[str, ...]]:
+    if "schema" not in variable:
+        return "", ()
+    from jsonschema import Draft202012Validator, SchemaError
+
+    schema = plain_data(variable["schema"])
+    text = json.dumps(schema)
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        builder.problems.error(variable["schema"].at, f"not a JSON Schema: {error.message[:200]}")
+        return "", ()
+    # Following one could mean fetching it, and the engine touches nothing.
+    if re.search(r'(?<!\\)"\$(ref|dynamicRef)":', text):
+        builder.problems.error(variable["schema"].at, "a variable's schema cannot use `$ref`")
+    allowed = schema.get("enum", ()) if isinstance(schema, dict) else ()
+    allowed = [value for value in allowed if Draft202012Validator(schema).is_valid(value)]
+    return text, tuple(value if isinstance(value, str) else json.dumps(value) for value in allowed)
+
+
+def saves(
+    builder: Builder, entry: Entry, context: Context, by_command: bool, collects: bool = False
+) -> tuple[Save, ...]:
+    found = []
+    for written in entry.get("saves") or ():
+        name = written["name"]
+        store = "item.field" if name.startswith("item.") else name.partition(".")[0]
+        path = name[len(store) + 1 :]
+        if store == "documents" and by_command:
+            builder.problems.error(name.at, "only an agent can save a document")
+        elif store == "documents" and path not in builder.config.documents:
+            builder.problems.unknown(name.at, "document", path, builder.config.documents)
+        elif store == "item.field" and not (
+            context.items or (collects and "items" in entry.places)
+        ):
+            where = "an item's stage" if by_command else "an `items` step or an item's stage"
+            builder.problems.error(name.at, f"`{name}` can be saved only by {where}")
+        description = builder.explains(written.get("description"))
+        found.append(Save(store, path, description, written.get("append", False)))
+    return tuple(found)
+
+
+def program(builder: Builder, entry: Entry, context: Context, own: Collection[str] = ()) -> Program:
+    def word(text: Any) -> str:
+        if context.items == "once" and any(
+            n.startswith("ww.item.") for n in templates.names_in(text)
+        ):
+            message = 'with `"items": "once"`, a command has no one item whose values it could read'
+            builder.problems.error(text.at, message)
+        return builder.reads(text, context, own)
+
+    conditions = entry.get("assert") or ()
+    bounds = [condition for condition in conditions if isinstance(condition, Entry)]
+    argv, shell = tuple(map(word, entry.get("argv", ()))), str(entry.get("shell", ""))
+    return Program(
+        argv=argv,
+        shell=shell,
+        args=tuple(map(word, entry.get("args", ()))),
+        env=tuple((str(name), word(value)) for name, value in entry.get("env", {}).items()),
+        empty="empty" in conditions,
+        equals=tuple(builder.explains(bound["equals"]) for bound in bounds if "equals" in bound),
+        at_least=max((b["at_least"] for b in bounds if "at_least" in b), default=None),
+        at_most=min((b["at_most"] for b in bounds if "at_most" in b), default=None),
+        timeout=entry.get("timeout", 0),
+        idempotent=entry.get("idempotent", False),
+        commits=bool(_GIT_COMMIT.search(shell or " ".join(argv))),
+        files=tuple(map(str, entry.get("files", ()))),
+    )
+
+
+def writes(builder: Builder, context: Context) -> dict[str, Any]:
+    globs: Any = context.writes
+    if globs is None:
+        return {}
+    return {"writes": tuple(builder.reads(glob, context) for glob in globs), "edits": bool(globs)}
+
+
+def applies_to(entry: Entry, workflows: Collection[str]) -> bool:
+    """Say whether a `workflows` filter lets one of a workflow's names through."""
+    named = entry.get("workflows")
+    return not named or named == "*" or any(name in workflows for name in named)
+
+
+def modes(builder: Builder, name: str, path: str) -> tuple[str, ...]:
+    """Return the modes that apply to a step without being selected."""
+    return tuple(
+        str(mode["name"])
+        for mode in builder.config.modes.values()
+        if ("workflows" in mode or "steps" in mode)
+        and applies_to(mode, builder.lineage)
+        and builder.admits(mode, name, path)
+    )
