@@ -1,0 +1,115 @@
+"""What must be looked at before work starts or a run ends: invariants, and a standing approval.
+
+A guard may ask questions of its own. The frame's request waits in `deferred` until all are content.
+"""
+
+from typing import Any, NamedTuple
+
+from ww_spec.engine import monitors, values
+from ww_spec.engine.answers import Answer, Approved, Force, Retry, Surveyed
+from ww_spec.engine.kinds import approval
+from ww_spec.engine.requests import Execute, Survey
+from ww_spec.engine.run import Ask, Run, wait
+from ww_spec.engine.state import Exit, Frame
+from ww_spec.language.plan import Node
+
+_FILES_NAMED = 10
+
+
+class Deferred(NamedTuple):
+    request: Any  # or the exit that ends the run
+    cause: str  # the step that came just before
+    guard: int = 0  # the invariant being looked at; one past the last is the approval
+
+
+def clear(run: Run, node: Node, ask: Ask) -> Frame | Exit:
+    if run.monitors or "approval:" in run.notes:
+        return _next(run, node, ask.frame, Deferred(ask.request, run.cause))
+    return ask.request if isinstance(ask.request, Exit) else wait(ask.frame, ask.request)
+
+
+def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Frame | Exit:
+    deferred: Deferred = frame.deferred
+    index = deferred.guard
+    if isinstance(given, Retry):
+        return _next(run, node, frame, deferred)
+    if isinstance(given, Force):
+        _change(run, index, due=False)
+        return _next(run, node, frame, deferred._replace(guard=index + 1))
+    if isinstance(given, Approved):
+        approval.renew(run, given.tree)
+        return _release(run, frame, deferred)
+    assert isinstance(given, Surveyed)
+    changed = given.files + given.deleted
+    if index == len(run.monitors):
+        if given.changed:
+            return wait(frame, approval.ask_again(run, frame.scope, changed))
+        return _release(run, frame, deferred)
+    monitor = run.monitors[index]
+    if monitor.tree:
+        culprit = (monitor.undone_by or deferred.cause) if given.changed else ""
+        _change(run, index, undone_by=culprit)
+    else:
+        _change(run, index, tree=given.tree, suspect=False)
+    stop = _judge(run, node, frame, deferred, changed)
+    return stop or _next(run, node, frame, deferred._replace(guard=index + 1))
+
+
+def _next(run: Run, node: Node, frame: Frame, deferred: Deferred) -> Frame | Exit:
+    for index in range(deferred.guard, len(run.monitors)):
+        deferred = deferred._replace(guard=index)
+        monitor = run.monitors[index]
+        watching = run.plan.invariants[index].since_edits and monitor.times
+        if watching and (monitor.due or not monitor.undone_by):
+            directory = values.Reader(run, frame.scope).directory()
+            return _survey(run, node, frame, deferred, directory, monitor.tree, monitor.suspect)
+        if stop := _judge(run, node, frame, deferred, ()):
+            return stop
+    seal: approval.Seal | None = run.notes.get("approval:")
+    if seal and (_commits(deferred) or (isinstance(deferred.request, Exit) and not seal.committed)):
+        deferred = deferred._replace(guard=len(run.monitors))
+        return _survey(run, node, frame, deferred, seal.directory, seal.tree, seal.suspect)
+    return _release(run, frame, deferred)
+
+
+def _survey(
+    run: Run, node: Node, frame: Frame, deferred: Deferred, where: str, since: str, presumed: bool
+) -> Frame:
+    label = run.label(node, frame.scope)
+    survey = Survey(run.ticket(label, "guard"), label, where, since, presumed=presumed)
+    return wait(frame._replace(deferred=deferred), survey)
+
+
+def _judge(
+    run: Run, node: Node, frame: Frame, deferred: Deferred, changed: tuple[str, ...]
+) -> Frame | Exit | None:
+    invariant = run.plan.invariants[deferred.guard]
+    closing = isinstance(deferred.request, Exit) and deferred.request.how != "handoff"
+    breach = monitors.breach(invariant, run.monitors[deferred.guard], closing)
+    if not breach:
+        _change(run, deferred.guard, due=False)
+        return None
+    if changed:
+        more = len(changed) - _FILES_NAMED
+        breach += f": {', '.join(changed[:_FILES_NAMED])}" + (f" and {more} more" * (more > 0))
+    run.emit("breached", run.label(node, frame.scope), invariant.name)
+    message = f'The invariant "{invariant.name}" does not hold: {breach}.'
+    frame = frame._replace(deferred=deferred)
+    return run.stop(frame, "invariant_breached", message, "look again", "go on regardless")
+
+
+def _release(run: Run, frame: Frame, deferred: Deferred) -> Frame | Exit:
+    if _commits(deferred) and (seal := run.notes.get("approval:")):
+        run.note("approval:", seal._replace(committed=True))
+    if isinstance(deferred.request, Exit):
+        return deferred.request
+    return wait(frame._replace(deferred=None), deferred.request)
+
+
+def _commits(deferred: Deferred) -> bool:
+    return isinstance(deferred.request, Execute) and deferred.request.program.commits
+
+
+def _change(run: Run, index: int, **changes: Any) -> None:
+    changed = run.monitors[index]._replace(**changes)
+    run.monitors = (*run.monitors[:index], changed, *run.monitors[index + 1 :])

@@ -1,0 +1,48 @@
+"""A gate that only a person passes. The latest approval stands until the working tree changes."""
+
+from typing import NamedTuple
+
+from ww_spec.engine import values
+from ww_spec.engine.answers import Answer, Approved
+from ww_spec.engine.requests import Approve, Label
+from ww_spec.engine.run import Ask, Move, Run
+from ww_spec.engine.state import DONE, Frame, Scope
+from ww_spec.language.plan import Node
+
+
+class Seal(NamedTuple):
+    label: Label
+    text: str
+    directory: str
+    tree: str
+    suspect: bool = False  # work that may change files came since
+    committed: bool = False  # and since then none, so what handlers do to the tree is not an edit
+
+
+def enter(run: Run, node: Node, frame: Frame) -> Move:
+    reader = values.Reader(run, frame.scope, node.does.workdir)
+    text, label = reader.render(node.does.text), run.label(node, frame.scope)
+    run.emit("started", label)
+    handovers = values.handovers(run, frame.scope)
+    return Ask(frame, Approve(run.ticket(label), label, text, reader.directory(), handovers))
+
+
+def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
+    assert isinstance(given, Approved)
+    gate: Approve = frame.request
+    run.note("approval:", Seal(gate.label, gate.text, gate.directory, ""))
+    renew(run, given.tree)
+    return DONE
+
+
+def ask_again(run: Run, scope: Scope, changed: tuple[str, ...]) -> Approve:
+    seal: Seal = run.notes["approval:"]
+    ticket, handovers = run.ticket(seal.label), values.handovers(run, scope)
+    return Approve(ticket, seal.label, seal.text, seal.directory, handovers, changed, again=True)
+
+
+def renew(run: Run, tree: str) -> None:
+    seal: Seal = run.notes["approval:"]
+    run.note("approval:", seal._replace(tree=tree, suspect=False))
+    run.emit("approved", seal.label)
+    run.emit("done", seal.label)

@@ -1,0 +1,54 @@
+"""Branches that are open together. All of them end before anything follows, whatever one asks."""
+
+from typing import NamedTuple
+
+from ww_spec.engine import values
+from ww_spec.engine.run import Descend, Move, Run, holding
+from ww_spec.engine.state import DONE, Exit, Frame
+from ww_spec.language.plan import Node
+
+
+class Branches(NamedTuple):
+    started: int = 0
+    # Each by its branch's node, so that the order in which they end makes no difference.
+    results: tuple[tuple[int, tuple[str, ...], tuple[str, ...]], ...] = ()
+    leaving: tuple[tuple[int, Exit], ...] = ()
+
+
+def enter(run: Run, node: Node, frame: Frame) -> Move:
+    return fill(run, node, holding(frame, Branches()))
+
+
+def fill(run: Run, node: Node, frame: Frame) -> Move:
+    branches: Branches = frame.data
+    index, outer = branches.started, frame.scope
+    if index == len(node.children):
+        return frame if frame.inner else _join(run, frame)
+    child = node.children[index]
+    branch = f"{outer.branch}\n{run.node(outer, child).path}"
+    others = [g for other, globs in enumerate(node.does.writes) if other != index for g in globs]
+    scope = outer._replace(
+        branch=branch, feeds=(f"joined:{branch}",), span="", foreign=(*outer.foreign, *others)
+    )
+    return Descend(holding(frame, branches._replace(started=index + 1)), child, scope)
+
+
+def resume(run: Run, node: Node, frame: Frame, child: Frame, exit: Exit) -> Move:
+    branches: Branches = frame.data
+    notes = values.close_branch(run, child.scope)
+    result = (child.node, notes.get("handover", ()), notes.get("joined", ()))
+    leaving = branches.leaving if exit.goes_on else (*branches.leaving, (child.node, exit))
+    branches = Branches(
+        branches.started, tuple(sorted((*branches.results, result))), tuple(sorted(leaving))
+    )
+    return fill(run, node, holding(frame, branches))
+
+
+def _join(run: Run, frame: Frame) -> Exit:
+    branches: Branches = frame.data
+    if handovers := tuple(ticket for _, found, _ in branches.results for ticket in found):
+        run.note(f"handover:{frame.scope.branch}", handovers)
+    if artifacts := tuple(ticket for _, _, found in branches.results for ticket in found):
+        for key in frame.scope.feeds:
+            run.note(key, artifacts)
+    return branches.leaving[0][1] if branches.leaving else DONE
