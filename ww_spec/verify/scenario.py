@@ -1,0 +1,154 @@
+"""The scenario file: its keys, and a file read into scenarios and invariants."""
+
+from typing import NamedTuple
+
+from ww_spec.language import conflicts
+from ww_spec.language.files import Source
+from ww_spec.language.grammar import FLAG, INVARIANTS, NAMED, SETTING, maybe
+from ww_spec.language.nodes import parse_yaml
+from ww_spec.language.problems import Problems
+from ww_spec.language.shapes import (
+    INVALID,
+    Anything,
+    Choice,
+    Either,
+    Entry,
+    Keys,
+    ListOf,
+    MapOf,
+    Number,
+    Record,
+    Shape,
+    Word,
+)
+
+_WORD = Word()
+_WORDS = ListOf(_WORD)
+_VALUES = MapOf(_WORD)
+_METADATA = MapOf(Either(_WORD, _WORDS))
+_ENTRY: Keys = {
+    "text": (_WORD, "What it is."),
+    "fields": (_VALUES, "Its own fields."),
+    "depends_on": (_WORDS, "The IDs of those that must be done first."),
+}
+_ID: Keys = {"id": (_WORD, "Its ID.")}
+_PROJECT: Keys = {"project": (_WORD, "The project that it works in.")}
+_ITEM = Record("item", {**_ID, **_ENTRY, "refers_to": (_WORD, "The item that it repeats.")})
+_CHILD = Record("child", {**_ID, **_ENTRY, **_PROJECT})
+_ITEM_CHANGE = Record(
+    "change to an item",
+    {
+        **_ENTRY,
+        "processed_item": (_WORD, "The analysis."),
+        "proposed_solution": (_WORD, "The proposed solution."),
+        "actual_solution": (_WORD, "The solution."),
+        "resolved": (FLAG, "Whether it is resolved."),
+        "reported": (FLAG, "Whether it is reported."),
+        "rejected": (_WORD, "Why it has to be done again."),
+    },
+)
+_UPDATES: Keys = {
+    "update_items": (MapOf(_ITEM_CHANGE), "Changes to items, by ID."),
+    "update_children": (
+        MapOf(Record("change to a child", {**_ENTRY, **_PROJECT})),
+        "Changes to children, by ID.",
+    ),
+    "only": (_WORDS, "The items or children to run: IDs, positions, or ranges such as `3..5`."),
+}
+_DISPUTE = Record(
+    "dispute",
+    {"rule": (Either(_WORD, _WORDS), "The failed check."), "reason": (_WORD, "Why it is wrong.")},
+    ("rule",),
+)
+ANSWER = Record(
+    "answer",
+    {
+        "artifact": (_WORD, "The result."),
+        "summary": (_WORD, "The handover."),
+        "variables": (MapOf(Either(_WORD, Anything())), "The values that it hands back."),
+        "metadata": (_METADATA, "The metadata that it saves; a list for an `append` path."),
+        "outcome": (_WORD, "The outcome of an assessment."),
+        "loop": (Choice("break", "continue"), "How it leaves the round."),
+        "choice": (_WORD, "The operator's pick."),
+        "items": (ListOf(_ITEM), "Items to add."),
+        "item": (_ITEM_CHANGE, "Changes to the current item."),
+        "remove_items": (_WORDS, "The IDs of items to remove."),
+        "children": (ListOf(_CHILD), "Children to add."),
+        **_UPDATES,
+        "files": (MapOf(maybe(_WORD)), "What it wrote; `~` deletes, and `{}` changes nothing."),
+        "verdicts": (MapOf(Choice("pass", "fail")), "A verifier's verdicts; the others pass."),
+        "select_rules": (MapOf(_WORDS), "The judged rules that each later step gets."),
+        "dispute": (_DISPUTE, "It disputes a failed check, in place of handing in."),
+        "fail": (_WORD, "It gives up, with this reason."),
+    },
+)
+FAKE = Record(
+    "fake",
+    {
+        "exit": (Number(), "The exit code."),
+        "stdout": (_WORD, "What it prints."),
+        "stderr": (_WORD, "What it prints as errors."),
+        "values": (_VALUES, "What an extension's handler returns."),
+        "files": ANSWER.keys["files"],
+        "interrupted": (FLAG, "ww is killed while it runs."),
+        "timeout": (FLAG, "It runs out of time."),
+    },
+)
+DECISION = Either(
+    Choice("retry", "approve"),
+    Record("decision", {"force": (_WORD, "Go on regardless, for this reason."), **_UPDATES}),
+)
+
+
+def per_visit(shape: Shape) -> Shape:
+    return maybe(Either(shape, ListOf(maybe(shape), empty=False)))
+
+
+EXPECT = Record(
+    "expectation",
+    {
+        "status": (Choice("completed", "stopped", "refused"), "How the run ends."),
+        "reason": (_WORD, "Why it stopped."),
+        "steps": (_WORDS, "Everything that was done, in order."),
+        "commands": (ListOf(_WORDS), "Every `argv` command, in order."),
+    },
+)
+SCENARIO = Record(
+    "scenario",
+    {
+        "name": (SETTING, "What it shows."),
+        "workflow": (NAMED, "The workflow to run."),
+        "task": (maybe(_WORD), "The task's ID; `~` for none."),
+        "requirements": (_WORD, "The task's requirements."),
+        "modes": (_WORDS, "The selected modes."),
+        **_PROJECT,
+        "runtime": (Choice("single", "auto"), "The runtime."),
+        "inputs": (MapOf(Either(_WORD, Anything())), "The workflow's inputs."),
+        "metadata": (_METADATA, "What earlier runs have saved."),
+        "values": (_VALUES, "Extensions' values, by template name."),
+        "agent": (maybe(MapOf(per_visit(ANSWER))), "The agent's answers, by step."),
+        "commands": (maybe(MapOf(per_visit(FAKE))), "How commands end, by name or `$ glob`."),
+        "operator": (ListOf(DECISION), "The decisions at stops, in order."),
+        "expect": (EXPECT, "What must come of it."),
+    },
+    ("name", "workflow"),
+)
+FILE = Record("scenario file", {"scenarios": (ListOf(SCENARIO), "The scenarios."), **INVARIANTS})
+
+
+class ScenarioFile(NamedTuple):
+    scenarios: list[Entry]
+    invariants: list[Entry]
+    problems: Problems  # has the source lines
+
+
+def read(source: Source) -> ScenarioFile:
+    """Read a scenario file, or raise InvalidFileError with all its mistakes."""
+    problems = Problems()
+    text = source.text(problems)
+    node = None if text is None else parse_yaml(text, source.name, problems, source.first_line)
+    entry = INVALID if node is None else FILE.read(node, "the file", problems)
+    scenarios = [] if entry is INVALID else entry.get("scenarios", [])
+    conflicts.repeated([scenario["name"] for scenario in scenarios], "scenario", problems)
+    problems.raise_errors()
+    return ScenarioFile(scenarios, entry.get("invariants", []), problems)

@@ -1,0 +1,64 @@
+"""What lies outside a replayed run, held in memory: the working tree and the project's metadata."""
+
+from collections.abc import Mapping
+
+from ww_spec.engine import Event
+from ww_spec.engine.answers import Found, Surveyed
+from ww_spec.engine.requests import Lookup, Survey
+from ww_spec.engine.state import Value
+from ww_spec.engine.values import merged
+from ww_spec.extensions.registry import Extensions
+from ww_spec.language import globs
+
+
+class World:
+    def __init__(self, extensions: Extensions, values: Mapping[str, Value] = {}) -> None:
+        self.extensions = extensions
+        self.values = dict(values)  # project metadata and extensions' values, by template name
+        self._files: dict[str, str | None] = {}
+        # Each write, as its path and what was there before. An edit of unnamed files has no path.
+        self._writes: list[tuple[str, str | None]] = []
+
+    def write(self, files: Mapping[str, str | None]) -> None:
+        """Write files, or with None as their content, delete them."""
+        for path, content in files.items():
+            # A file that is deleted, and that nobody wrote, was there from the start.
+            self._writes.append((path, self._files.get(path, None if content is not None else "")))
+            self._files[path] = content
+
+    def edit(self) -> None:
+        """Note that something changed, and that nobody said what."""
+        self._writes.append(("", None))
+
+    def observe(self, events: list[Event]) -> None:
+        for event in events:
+            if event.kind == "saved":
+                self.values[event.detail] = merged(self.values.get(event.detail), event.value)
+
+    def look_up(self, lookup: Lookup) -> Found:
+        values = self.values
+        if any(not name.startswith("ww.project_metadata.") for name in lookup.names):
+            values = {**self.extensions.stand_in_values(lookup), **values}
+        return Found(tuple((name, values[name]) for name in lookup.names if name in values))
+
+    def survey(self, survey: Survey) -> Surveyed:
+        tree = str(len(self._writes))
+        if not survey.since:
+            return Surveyed(tree)
+        before = dict(reversed(self._writes[int(survey.since) :]))
+        prefix = "" if survey.directory == "." else f"{survey.directory}/"
+        old = {p.removeprefix(prefix): text for p, text in before.items() if p}
+        new = {p.removeprefix(prefix): self._files[p] for p in before if p}
+        changed = sorted(path for path in new if new[path] != old[path])
+        files = tuple(path for path in changed if new[path] is not None)
+
+        def changed_lines(path: str) -> str:
+            lines = [set((text or "").splitlines()) for text in (old[path], new[path])]
+            return "\n".join(sorted(lines[0] ^ lines[1]))
+
+        selected = [
+            globs.select(selector, files, lambda path: new[path] or "", changed_lines)
+            for selector in survey.selectors
+        ]
+        deleted = tuple(path for path in changed if new[path] is None)
+        return Surveyed(tree, bool(changed) or "" in before, files, deleted, tuple(selected))
