@@ -1,0 +1,1 @@
+"""Extensions: handlers, modes, template values and rule groups, found through pluggy."""
