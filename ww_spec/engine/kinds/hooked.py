@@ -1,7 +1,7 @@
 """A step between its hooks.
 
-When the step itself breaks, continues, repeats or asks for a goto, its closing hooks run first. When
-a step further in does, they are passed over.
+When the step itself breaks, continues, repeats or asks for a goto, its closing hooks run first.
+When a step further in does, they are passed over.
 """
 
 from ww_spec.engine.run import Descend, Move, Run, holding
