@@ -55,6 +55,7 @@ class HandIn(NamedTuple):
     verdicts: tuple[Verdict, ...] = ()
     selections: tuple[tuple[str, tuple[str, ...]], ...] = ()
     records: Records = Records()
+    unwritten: tuple[str, ...] = ()  # those of the form's documents that do not exist
 
 
 class GiveUp(NamedTuple):

@@ -51,6 +51,7 @@ def _texts(form: Form, given: HandIn) -> Iterator[str]:
         yield "the artifact is missing"
     if form.summary and not given.summary.strip():
         yield "the summary is missing"
+    yield from (f"the document {path} is not written" for path in given.unwritten)
     if len(given.summary) > MAX_SUMMARY:
         yield f"the summary has {len(given.summary)} characters; keep it to {MAX_SUMMARY}"
     if any("\0" in value for _, value in given.variables + given.metadata):

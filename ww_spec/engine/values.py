@@ -99,7 +99,9 @@ class Reader:
             return self.document(rest) if any(d.name == rest for d in run.plan.documents) else None
         if (builtin := self._builtin(name[3:])) is not None:
             return builtin
-        return run.values.get(name, "" if name in run.plan.lists else None)
+        return run.values.get(
+            name, "" if name in run.plan.workflows[scope.workflow].lists else None
+        )
 
     def _builtin(self, name: str) -> str | None:
         plan, task = self.run.plan, self.run.task
@@ -128,7 +130,7 @@ class Reader:
             case "executable":
                 return plan.settings.executable
             case "choices":
-                return dumps([label for label, _ in self.choices], ensure_ascii=False)
+                return choices_text(self.choices)
         return None
 
     def _item(self, name: str, field: str) -> str | None:
@@ -148,6 +150,10 @@ class Reader:
         if (value := dict(child.fields).get(field[6:])) is None:
             raise UnsetError(name, f"; give `{child.id}` the field `{field[6:]}`")
         return value
+
+
+def choices_text(choices: Pairs) -> str:
+    return dumps([label for label, _ in choices], ensure_ascii=False)
 
 
 def item_value(item: Item, field: str) -> str:

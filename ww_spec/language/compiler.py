@@ -37,35 +37,40 @@ def compile_plan(shared: Shared, projects: tuple[Subproject, ...]) -> Plan:
     _check_across(shared, workflows)
     _check_unused_groups(shared)
     problems.raise_errors()
-    workflows = {
-        name: concurrency.checked(each, workflows, shared) for name, each in workflows.items()
-    }
-    workflows = {
-        n: supplies.with_workflow_choices(each, workflows) for n, each in workflows.items()
-    }
-    saves = [s for w in workflows.values() for n in w.nodes for s in getattr(n.does, "saves", ())]
     documents = [
-        Document(
-            str(name),
-            *(
-                str(entry.get(k) or d)
-                for k, d in (("description", ""), ("scope", "task"), ("path", ""))
-            ),
-        )
+        Document(str(name), **{key: str(entry[key]) for key in entry.keys() - {"name"}})
         for name, entry in config.documents.items()
     ]
     plan = Plan(
-        workflows,
+        _linked(shared, workflows),
         tuple(workflows),
         shared.settings,
         projects,
         tuple(shared.modes.items()),
         tuple(documents),
-        tuple(sorted({f"ww.{save.store}.{save.path}" for save in saves if save.append})),
     )
     plan = with_invariants(plan, config.invariants, problems)
     problems.raise_errors()
     return plan
+
+
+def _linked(shared: Shared, workflows: dict[str, Workflow]) -> dict[str, Workflow]:
+    """Return the workflows with what each can know only from the others."""
+
+    def saved(workflow: Workflow, append: bool) -> set[str]:
+        saves = (save for node in workflow.nodes for save in getattr(node.does, "saves", ()))
+        return {f"ww.{save.store}.{save.path}" for save in saves if save.append == append}
+
+    lists = {name: saved(workflow, append=True) for name, workflow in workflows.items()}
+    always_lists = set().union(*lists.values())
+    if always_lists:
+        always_lists.difference_update(*(saved(each, append=False) for each in workflows.values()))
+    linked = {}
+    for name, workflow in workflows.items():
+        workflow = supplies.with_workflow_choices(workflow, workflows)
+        workflow = concurrency.checked(workflow, workflows, shared)
+        linked[name] = workflow._replace(lists=tuple(sorted(lists[name] | always_lists)))
+    return linked
 
 
 def _lineage(shared: Shared, name: str) -> list[str]:

@@ -106,6 +106,7 @@ class Hooked(NamedTuple):
 
     body: int
     single: bool = True  # the step has no steps inside, so one worker can do it and its hooks
+    choices: Pairs = ()  # the step's, which its hooks can read too
 
 
 class Work(NamedTuple):
@@ -300,6 +301,7 @@ class Workflow(NamedTuple):
     pools: tuple[Pool, ...] = ()
     inputs: tuple[Variable, ...] = ()
     outputs: tuple[str, ...] = ()
+    lists: tuple[str, ...] = ()  # the metadata that reads as empty until it is appended to
 
 
 class Document(NamedTuple):
@@ -359,7 +361,6 @@ class Plan(NamedTuple):
     projects: tuple[Subproject, ...] = ()
     modes: Pairs = ()
     documents: tuple[Document, ...] = ()
-    lists: tuple[str, ...] = ()  # the metadata that is appended to, by template name
     invariants: tuple[Invariant, ...] = ()
 
     def reach(self, workflow: str) -> list[str]:

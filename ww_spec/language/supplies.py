@@ -10,6 +10,7 @@ from ww_spec.language.plan import (
     Each,
     Handoff,
     Node,
+    Once,
     Parallel,
     Variable,
     Work,
@@ -23,6 +24,7 @@ def assign(nodes: list[Node]) -> None:
         return
     branches = [nodes[child] for n in nodes if isinstance(n.does, Parallel) for child in n.children]
     barriers = {edge for branch in branches for edge in (branch.id, branch.end)}
+    barriers |= {node.end for node in nodes if isinstance(node.does, Once)}
 
     def inputs(start: int, end: int) -> list[Variable]:
         found: list[Variable] = []

@@ -30,9 +30,9 @@ class Attempts(NamedTuple):
 def enter(run: Run, node: Node, frame: Frame) -> Move:
     reader = values.Reader(run, frame.scope)
     frame = holding(frame, Attempts())
-    if all(reader.has(variable.name) for variable in node.does.inputs):
-        return _execute(run, node, frame)
-    return _anew(run, node, frame)
+    if wanted := tuple(each for each in node.does.inputs if not reader.has(each.name)):
+        return wait(frame, agents.inputs(run, node, frame.scope, wanted, node.does.worker))
+    return _execute(run, node, frame)
 
 
 def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:

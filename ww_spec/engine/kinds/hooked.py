@@ -4,6 +4,7 @@ When the step itself breaks, continues, repeats or asks for a goto, its closing 
 When a step further in does, they are passed over.
 """
 
+from ww_spec.engine import values
 from ww_spec.engine.run import Descend, Move, Run, holding
 from ww_spec.engine.state import Exit, Frame
 from ww_spec.language.plan import Node
@@ -12,6 +13,9 @@ from ww_spec.language.plan import Node
 def enter(run: Run, node: Node, frame: Frame) -> Move:
     if node.does.single and not frame.scope.span and run.task.runtime == "auto":
         frame = frame._replace(scope=frame.scope._replace(span=f"{node.path}@{frame.scope.item}"))
+    if node.does.choices:
+        given = (("ww.choices", values.choices_text(node.does.choices)), *frame.scope.given)
+        frame = frame._replace(scope=frame.scope._replace(given=given))
     return Descend(frame, run.first_child(node, frame.scope), frame.scope)
 
 

@@ -140,7 +140,8 @@ def wrapped(
     with builder.node(name, path, entry.at, "") as index:
         compile_hooks(builder, hooks.before_start, "before_start", inside)
         single = not entry.given(*conflicts.CONTAINERS, "items", "children", "call")
-        builder.does(index, Hooked(len(builder.nodes), single))
+        choices = tuple((str(choice["name"]), "") for choice in entry.get("choices", ()) if single)
+        builder.does(index, Hooked(len(builder.nodes), single, choices))
         yield
         if "workflow" in entry and context.child:
             inside = inside._replace(child="ran")
