@@ -1,5 +1,6 @@
 """Items and children: adding and changing them, and the rules that every collection keeps."""
 
+import re
 from typing import Any
 
 from rpds import HashTrieMap
@@ -44,13 +45,32 @@ def apply(run: Run, frame: Frame, records: Records) -> Frame:
     if records.children or records.child_changes:
         _change_children(run, scope, records, form, request)
     if records.only is not None:
-        run.note("only:", records.only or None)
+        _select(run, scope, records.only)
     if records.choice or records.talked:
         form = _converse(form, records)
     if not isinstance(request, AgentWork):
         return frame
     item = run.collection("items").records[scope.item] if scope.item else request.item
     return frame._replace(request=request._replace(form=form, item=item))
+
+
+def _select(run: Run, scope: Scope, words: tuple[str, ...]) -> None:
+    """Note which entries the pass under way, or else the next, is to run."""
+    orders = [run.collection(context).order for context in ("children", scope.context)]
+    known = [key for order in orders for key in order]
+    for word in words if known else ():
+        if not any(meant(word, order) for order in orders):
+            raise RefusedError(f"{unknown('entry', word, known)}, or a position up to {len(known)}")
+    run.note("only:", words or None)
+
+
+def meant(word: str, order: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the entries that an ID, a position from 1, or a range such as `3..5` stands for."""
+    if word in order:
+        return (word,)
+    span = re.fullmatch(r"([1-9]\d{0,8})(?:\.\.([1-9]\d{0,8}))?", word)
+    last = int(span[2] or span[1]) if span else 0
+    return order[int(span[1]) - 1 : last] if span and last <= len(order) else ()
 
 
 def _converse(form: Form, records: Records) -> Form:
@@ -206,13 +226,14 @@ class _Edit:
         self.records = self.records.insert(key, new)
 
     def result(self) -> Collection:
+        ordered = self.collection.ordered or bool(self.linked)
         if self.linked:
             self._refuse_cycle()
         return self.collection._replace(
             order=self.order + tuple(self.added),
             records=self.records,
             taken=self.taken,
-            ordered=self.collection.ordered or bool(self.linked),
+            ordered=ordered,
             persistent=self.pool.persistent,
         )
 

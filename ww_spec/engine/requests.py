@@ -82,6 +82,7 @@ class Failure(NamedTuple):
     text: str = ""  # the rule's wording
     command: str = ""
     request: str = ""  # whose output, or whose artifact, tells more
+    files: tuple[str, ...] = ()  # changed outside `writes`; the agent may touch them to undo that
 
 
 class Form(NamedTuple):

@@ -115,9 +115,8 @@ def trespass(writes: tuple[str, ...] | None, changed: tuple[str, ...]) -> tuple[
     more = len(stray) - _FILES_NAMED
     named = ", ".join(stray[:_FILES_NAMED]) + f" and {more} more" * (more > 0)
     allowed = f"only {', '.join(writes)}" if writes else "no file"
-    return (
-        Failure("writes", f"changed {named}", f"This step may change {allowed}; undo the rest."),
-    )
+    advice = f"This step may change {allowed}; undo the rest."
+    return (Failure("writes", f"changed {named}", advice, files=tuple(stray)),)
 
 
 def next_step(work: Work, scope: Scope, review: Review) -> tuple[int, Scope] | None:

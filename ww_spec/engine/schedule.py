@@ -1,16 +1,13 @@
 """Which item or child comes next in a pass. One step costs the same however many there are."""
 
-import re
 from typing import NamedTuple
 
 from rpds import HashTrieMap, Queue
 
 from ww_spec.engine import records
-from ww_spec.engine.answers import RefusedError
 from ww_spec.engine.run import Run
-from ww_spec.engine.state import EMPTY, Collection, Exit
+from ww_spec.engine.state import EMPTY, Exit
 from ww_spec.language.plan import Each
-from ww_spec.language.problems import unknown
 
 
 class Schedule(NamedTuple):
@@ -22,10 +19,6 @@ class Schedule(NamedTuple):
     unfinished: bool = False
     leaving: Exit | None = None
     at_gate: bool = False
-
-    @property
-    def selective(self) -> bool:
-        return self.only is not None
 
 
 def begin(run: Run, each: Each, everything: bool) -> Schedule:
@@ -40,24 +33,7 @@ def begin(run: Run, each: Each, everything: bool) -> Schedule:
         owes = entry.owes if status == "completed" else ()
         if (status, why, owes) != (entry.status, entry.why, entry.owes):
             records.put(run, each.collection, key, status=status, why=why, owes=owes)
-    chosen = run.notes.get("only:")
-    return Schedule(len(collection.order), only=chosen and selection(collection, chosen))
-
-
-def selection(collection: Collection, words: tuple[str, ...]) -> frozenset[str]:
-    """Return the entries that IDs, positions from 1, and ranges such as `3..5` stand for."""
-    chosen: set[str] = set()
-    for word in words:
-        span = re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9}))?", word)
-        if word in collection.records:
-            chosen.add(word)
-        elif span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(collection.order):
-            chosen.update(collection.order[int(span[1]) - 1 : int(span[2] or span[1])])
-        elif span:
-            raise RefusedError(f"`{word}` is not within 1..{len(collection.order)}")
-        else:
-            raise RefusedError(unknown("entry", word, collection.order))
-    return frozenset(chosen)
+    return Schedule(len(collection.order))
 
 
 def has_more(plan: Schedule) -> bool:
@@ -69,11 +45,17 @@ def take(run: Run, each: Each, plan: Schedule) -> tuple[Schedule, str, list[str]
     context = each.collection
     if context == "children":
         plan = plan._replace(size=len(run.collection(context).order))
+    if words := run.notes.get("only:"):
+        run.note("only:", None)
+        order = run.collection(context).order
+        plan = plan._replace(
+            only=frozenset(k for word in words for k in records.meant(word, order))
+        )
     skipped = []
     while plan.ready or plan.cursor < plan.size:
         collection = run.collection(context)
         if plan.ready:
-            key, plan = plan.ready.peek, plan._replace(ready=plan.ready.dequeue())  # type: ignore[call-arg]
+            key, plan = next(iter(plan.ready)), plan._replace(ready=plan.ready.dequeue())  # type: ignore[call-arg]
         else:
             key, plan = collection.order[plan.cursor], plan._replace(cursor=plan.cursor + 1)
         entry = collection.records[key]

@@ -8,7 +8,7 @@ from ww_spec.language import templates
 from ww_spec.language.catalog import Catalog, Offer
 from ww_spec.language.config import Config
 from ww_spec.language.nodes import Text, text_at
-from ww_spec.language.plan import Node, Place, Pool, Settings, Worker
+from ww_spec.language.plan import Node, Place, Pool, Settings, Worker, Workflow
 from ww_spec.language.problems import InvalidFileError, Problem, Problems
 from ww_spec.language.rules import Rules
 from ww_spec.language.shapes import Entry
@@ -31,6 +31,7 @@ class Context(NamedTuple):
     workdir: str = "task"
     writes: tuple[str, ...] | None = None
     sources: tuple[dict[str, "Source"], ...] = ()  # what `artifact_from` can name, nearest first
+    artifact_from: int = 0
     can_break: bool = False
     can_continue: bool = False
     items: str = ""  # `each` in an item's stage, `once` in steps over a whole collection
@@ -77,10 +78,19 @@ class Shared:
         self.workflows: dict[str, Entry] = {}  # each with what it inherits
         self.child_workflows: list[Text] = []
         self.size = 0
+        self.compiled: dict[str, Workflow] = {}
+        self.earlier: Shared | None = None
 
     def with_config(self, config: Config) -> "Shared":
-        other = Shared(config, self.settings, self.rules, self.configured, self.catalog, Problems())
+        """Return what another configuration is compiled against, with this one's work to reuse."""
+        problems, rules = Problems(), self.rules
+        if config.rules is not self.config.rules:
+            rules = Rules(config.rules, self.configured, rules.files, problems)
+        other = Shared(config, self.settings, rules, self.configured, self.catalog, problems)
         other.states_items = self.states_items
+        common = ("handlers", "hooks", "rules", "modes", "profiles", "documents")
+        if all(getattr(config, key) is getattr(self.config, key) for key in common):
+            other.earlier = self
         return other
 
     def unknown(self, what: str, name: Text, known: Any) -> None:

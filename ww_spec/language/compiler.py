@@ -32,7 +32,10 @@ def compile_plan(shared: Shared, projects: tuple[Subproject, ...]) -> Plan:
     hooks.check_scope(config.hooks, "global", problems)
     lineages = {name: _lineage(shared, name) for name in config.workflows}
     shared.workflows = {name: _inherited(shared, lineage) for name, lineage in lineages.items()}
-    workflows = {str(name): _workflow(shared, lineage) for name, lineage in lineages.items()}
+    workflows = {
+        str(name): _unchanged(shared, lineage) or _workflow(shared, lineage)
+        for name, lineage in lineages.items()
+    }
     _check_filters(shared)
     _check_across(shared, workflows)
     _check_unused_groups(shared)
@@ -49,6 +52,7 @@ def compile_plan(shared: Shared, projects: tuple[Subproject, ...]) -> Plan:
         tuple(shared.modes.items()),
         tuple(documents),
     )
+    shared.compiled = workflows
     plan = with_invariants(plan, config.invariants, problems)
     problems.raise_errors()
     return plan
@@ -69,7 +73,8 @@ def _linked(shared: Shared, workflows: dict[str, Workflow]) -> dict[str, Workflo
     for name, workflow in workflows.items():
         workflow = supplies.with_workflow_choices(workflow, workflows)
         workflow = concurrency.checked(workflow, workflows, shared)
-        linked[name] = workflow._replace(lists=tuple(sorted(lists[name] | always_lists)))
+        appended = tuple(sorted(lists[name] | always_lists))
+        linked[name] = workflow if appended == workflow.lists else workflow._replace(lists=appended)
     return linked
 
 
@@ -95,6 +100,22 @@ def _inherited(shared: Shared, lineage: list[str]) -> Entry:
     for parent in lineage[1:]:
         entry = entry.over(shared.config.workflows[parent], without=("manual",))
     return entry
+
+
+def _unchanged(shared: Shared, lineage: list[str]) -> Workflow | None:
+    """Return a workflow as it was compiled before, if nothing that went into it differs."""
+    earlier, name = shared.earlier, lineage[0]
+    if earlier is None or name not in earlier.compiled:
+        return None
+    before, now = earlier.config.workflows, shared.config.workflows
+    workflow = earlier.compiled[name]
+    used = [*lineage, *(n.does.workflow for n in workflow.nodes if isinstance(n.does, Call))]
+    used += _lineage(earlier, workflow.lane) if workflow.lane else ()
+    if before.keys() != now.keys() or any(before[each] is not now[each] for each in used):
+        return None
+    shared.step_names[name] = earlier.step_names[name]
+    shared.modes = earlier.modes | shared.modes
+    return workflow
 
 
 def _workflow(shared: Shared, lineage: list[str]) -> Workflow:

@@ -10,6 +10,7 @@ from ww_spec.language.builder import Shared
 from ww_spec.language.plan import (
     Approval,
     Call,
+    Check,
     Command,
     Each,
     Node,
@@ -45,7 +46,7 @@ class Write(NamedTuple):
 
 def checked(workflow: Workflow, workflows: dict[str, Workflow], shared: Shared) -> Workflow:
     """Return the workflow with what each branch may write noted, or report where they clash."""
-    nodes = list(workflow.nodes)
+    changed = {}
     for node in workflow.nodes:
         if isinstance(node.does, Parallel):
             found = [
@@ -53,12 +54,12 @@ def checked(workflow: Workflow, workflows: dict[str, Workflow], shared: Shared) 
             ]
             _compare(found, shared)
             writes = tuple(tuple({w.pattern: 0 for w in branch if w.glob}) for branch in found)
-            nodes[node.id] = node._replace(does=Parallel(writes))
+            changed[node.id] = node._replace(does=Parallel(writes))
         elif isinstance(node.does, Each) and node.does.concurrency > 1:
             stage = list(_writes(workflow, node.children[0], workflows, shared, ()))
             _compare_with_itself(node, stage, shared)
             patterns = tuple({write.pattern: 0 for write in stage if write.glob})
-            nodes[node.id] = node._replace(does=node.does._replace(writes=patterns))
+            changed[node.id] = node._replace(does=node.does._replace(writes=patterns))
         else:
             continue
         for gate in workflow.nodes[node.id : node.end]:
@@ -67,7 +68,9 @@ def checked(workflow: Workflow, workflows: dict[str, Workflow], shared: Shared) 
                     "an approval is of the whole working tree, so no work may be open beside it"
                 )
                 shared.problems.error(gate.at, message)
-    return workflow._replace(nodes=tuple(nodes))
+    if not changed:
+        return workflow
+    return workflow._replace(nodes=tuple(changed.get(node.id, node) for node in workflow.nodes))
 
 
 def _writes(
@@ -92,6 +95,8 @@ def _writes(
                 yield from (Write(node, value=name) for name in _variables(does))
             if getattr(does, "collects", "") or getattr(does, "loads_items", False):
                 yield Write(node, value=f"the {getattr(does, 'collects', 'items')}")
+        elif isinstance(does, Check):
+            yield from (Write(node, glob=glob) for glob in does.writes)
         elif isinstance(does, Call | RunChild) and does.workflow in workflows.keys() - {*above}:
             other = workflows[does.workflow]
             inside = (*above, does.workflow)

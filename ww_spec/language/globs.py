@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 
-from ww_spec.language.plan import Selector
+TYPE_CHECKING = False  # `ww guard` imports this module, and has no time for `typing`
+if TYPE_CHECKING:
+    from ww_spec.language.plan import Selector
 
 
 @cache
@@ -69,7 +71,7 @@ def example(glob: str) -> str:
 
 
 def select(
-    selector: Selector,
+    selector: "Selector",
     paths: Iterable[str],
     content: Callable[[str], str],
     changed_lines: Callable[[str], str],

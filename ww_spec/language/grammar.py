@@ -50,12 +50,12 @@ class _Named(Record):
         super().__init__(what, keys, ("name",), named=True, check=conflicts.step, advice=_ADVICE)
         self.bodies = bodies
 
-    def beside_name(self, name: Text, value: Raw) -> list[tuple[Text, Raw]]:
+    def beside_name(self, name: Text, value: Raw, problems: Problems) -> list[tuple[Text, Raw]]:
         if name == "assess" and "assess" in self.keys and not is_null(value):
             return [(name, value)]
         if isinstance(value, Pairs) and (self.bodies or "workflow" in value):
             return [pair for pair in value.items() if pair[0] != "name"]
-        return super().beside_name(name, value)
+        return super().beside_name(name, value, problems)
 
 
 class _Hook(Record):

@@ -170,6 +170,7 @@ class Check(NamedTuple):
     program: Program
     workdir: str = "task"
     instruction: str = ""
+    writes: tuple[str, ...] = ()
 
 
 class Verify(NamedTuple):

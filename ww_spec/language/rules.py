@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ww_spec.language import grammar
@@ -26,7 +27,11 @@ class Declared(NamedTuple):
 
 class Rules:
     def __init__(
-        self, groups: dict[Text, Entry], offers: dict[str, Offer], files: Files, problems: Problems
+        self,
+        groups: dict[Text, Entry],
+        offers: Mapping[str, Offer],
+        files: Files,
+        problems: Problems,
     ) -> None:
         self.files, self.problems = files, problems
         self.groups: dict[str, Entry] = {}

@@ -286,11 +286,15 @@ class Record(Shape):
             for index, (name, value) in enumerate(pairs):
                 if name not in self.not_names:
                     named: tuple[Text, Raw] = (text_at("name", name.at), name)
-                    pairs[index : index + 1] = [named, *self.beside_name(name, value)]
+                    pairs[index : index + 1] = [named, *self.beside_name(name, value, problems)]
                     break
         return pairs
 
-    def beside_name(self, name: Text, value: Raw) -> list[tuple[Text, Raw]]:
+    def beside_name(self, name: Text, value: Raw, problems: Problems) -> list[tuple[Text, Raw]]:
+        if isinstance(value, Pairs) and value.keys() & self.keys.keys():
+            message = f"the keys of `{name}` go beside its name, not under it; indent them less"
+            problems.error(name.at, message)
+            return list(value.items())
         return [(text_at("description", name.at), value)]
 
     def convert(self, node: Pairs, key: str, problems: Problems) -> Any:

@@ -14,7 +14,7 @@ from ww_spec.language.plan import Check, Node
 def enter(run: Run, node: Node, frame: Frame) -> Move:
     check: Check = node.does
     execute = programs.request(run, node, frame.scope, check.program, check.workdir)
-    return Ask(frame, execute._replace(changed=frame.scope.changed))
+    return Ask(frame, execute._replace(changed=frame.scope.changed, edits=bool(check.writes)))
 
 
 def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
@@ -29,6 +29,8 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
     execute: Execute = frame.request
     why = programs.fault(execute.program, given)
     run.emit("ran", execute.label, why)
+    if execute.edits:
+        run.emit("edited", execute.label)
     if not why:
         run.emit("done", execute.label)
         return DONE

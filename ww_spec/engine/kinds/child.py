@@ -3,7 +3,7 @@
 from ww_spec.engine import records, runs, values
 from ww_spec.engine.answers import Answer, ChildEnded, ChildStarted, Force, RefusedError
 from ww_spec.engine.requests import StartChild, Task
-from ww_spec.engine.run import Move, Run, wait
+from ww_spec.engine.run import Ask, Move, Run, wait
 from ww_spec.engine.state import DONE, SKIPPED, Exit, Frame, extension_values
 from ww_spec.language.plan import Node, RunChild
 
@@ -17,11 +17,10 @@ def enter(run: Run, node: Node, frame: Frame) -> Move:
         return run.stop(frame, "child_failed", f"`{node.name}` cannot start its child: {fault}.")
     label = run.label(node, frame.scope)
     # The same request goes on when the child's record changes before it starts.
-    waiting = isinstance(frame.request, StartChild)
-    if not waiting:
-        run.emit("started", label)
-    ticket = frame.request.id if waiting else run.ticket(label)
-    return wait(frame, StartChild(ticket, label, task, automatic=node.does.automatic))
+    if isinstance(frame.request, StartChild):
+        return wait(frame, frame.request._replace(task=task))
+    run.emit("started", label)
+    return Ask(frame, StartChild(run.ticket(label), label, task, node.does.automatic))
 
 
 def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:

@@ -94,8 +94,7 @@ def _close(run: Run, node: Node, frame: Frame) -> Move:
         return DONE
     if plan.at_gate or not (plan.unfinished or plan.waiting):
         return _gate(run, node, frame)
-    run.note("only:", None)
-    if frame.scope.redoes and not plan.selective:
+    if frame.scope.redoes and plan.only is None:
         return _gate(run, node, frame)
     listed = run.collection(each.collection).listed()
     left = [
@@ -110,8 +109,6 @@ def _close(run: Run, node: Node, frame: Frame) -> Move:
 
 
 def _gate(run: Run, node: Node, frame: Frame) -> Move:
-    if frame.data.selective:
-        run.note("only:", None)
     if node.does.collection != "items":
         return DONE
     items = run.collection("items")

@@ -4,13 +4,14 @@ from typing import Any
 
 from ww_spec.language import conflicts
 from ww_spec.language.builder import Builder, Context, Source, within
+from ww_spec.language.nodes import Text
 from ww_spec.language.plan import Command, Group, Program, Work, Worker
 from ww_spec.language.shapes import Entry
 from ww_spec.language.steps import checks, parts
 
 _CONTENT = ("description", *conflicts.ACTIONS, *conflicts.CONTROLS, "items", "children")
 _REPLACED = (*conflicts.ACTIONS, *conflicts.COMMAND_KEYS, *conflicts.CONTROLS)
-_GROUP_DEFAULTS = ("on_failure", "on_failure_instruction", "timeout")
+_GROUP_DEFAULTS = ("on_failure", "on_failure_instruction", "timeout", "writes")
 _NEEDS = {
     "analyze": ("processed_item",),
     "resolve": ("actual_solution", "resolved"),
@@ -94,11 +95,9 @@ def compile_action(
         refuse_repair_keys(builder, entry)
         return compile_work(builder, name, entry, context, fix_hooks, role, **special)
     if role == "step" and "assess" not in entry:
-        for key in entry.given("role", *conflicts.AGENT_KEYS):
-            if entry.get(key):
-                builder.problems.error(
-                    entry.place(key), f"`{key}` is for agent work, and ww runs this step"
-                )
+        for key in filter(entry.get, entry.given("role", "interactive", *conflicts.AGENT_KEYS)):
+            tell = builder.problems.warn if key == "interactive" else builder.problems.error
+            tell(entry.place(key), f"`{key}` is for agent work, and ww runs this step")
     with builder.node(name, context.under(name), entry.at, role) as index:
         if "handlers" in entry.places:
             builder.does(index, Group())
@@ -258,7 +257,7 @@ def compile_work(
 
 def _decisions(builder: Builder, entry: Entry, context: Context) -> dict[str, Any]:
     if entry.keys() <= {"name", "description"}:
-        return {}
+        return {"artifact_from": context.artifact_from}
     for key, allowed in (("break", context.can_break), ("continue", context.can_continue)):
         if key in entry.places and not allowed:
             builder.problems.error(entry.place(key), f"`{key}` needs a `loop` around its step")
@@ -272,13 +271,11 @@ def _decisions(builder: Builder, entry: Entry, context: Context) -> dict[str, An
         "choices": tuple((label, text) for label, text in choices),
         "breaks": builder.explains(entry.get("break")),
         "continues": builder.explains(entry.get("continue")),
-        "artifact_from": _source(builder, entry.get("artifact_from"), context),
+        "artifact_from": context.artifact_from,
     }
 
 
-def _source(builder: Builder, name: Any, context: Context) -> int:
-    if not name:
-        return 0
+def artifact_source(builder: Builder, name: Text, context: Context) -> int:
     source = next((level[name] for level in context.sources if name in level), None)
     if source is None:
         earlier = [known for level in context.sources for known in level]

@@ -58,7 +58,10 @@ def compile_assessment(
     with builder.node(name, path, entry.at, "") as index:
         asked = _asking(builder, name, entry, context, checks, body, question, offered)
         inside = context._replace(
-            path=path, sources=({name: asked}, *context.sources), repeating=bool(terminal)
+            path=path,
+            artifact_from=0,
+            sources=({name: asked}, *context.sources),
+            repeating=bool(terminal),
         )
         known, saves, outcomes = builder.known, asked.saves, []
         for label in labels:

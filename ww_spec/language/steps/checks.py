@@ -76,9 +76,11 @@ def _check(builder: Builder, name: str, rule: Rule, command: Entry, context: Con
     with builder.node(name, context.under(name), command.at, "check") as index:
         program = parts.program(builder, command, context)
         instruction = builder.reads(command.get("on_failure_instruction"), context)
-        builder.does(
-            index, Check(rule, program, str(command.get("workdir", context.workdir)), instruction)
-        )
+        workdir = str(command.get("workdir", context.workdir))
+        writes = tuple(builder.reads(glob, context) for glob in command.get("writes", ()))
+        builder.does(index, Check(rule, program, workdir, instruction, writes))
+    if command.get("saves"):
+        builder.problems.warn(command.place("saves"), "a check saves nothing")
     return index
 
 

@@ -33,7 +33,9 @@ def compile_collection(
     with builder.node(name, path, entry.at, "") as index:
         builder.does(index, Group())
         collector = actions.compile_action(builder, name, entry, context, checks, "step", **special)
-        inside = context._replace(path=path, sources=({name: collector}, *context.sources))
+        inside = context._replace(
+            path=path, artifact_from=0, sources=({name: collector}, *context.sources)
+        )
         known = set(builder.known)
         if key == "children":
             _children(builder, name, settings, inside)

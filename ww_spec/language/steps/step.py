@@ -25,6 +25,8 @@ def compile_step(builder: Builder, written: Entry, context: Context) -> Source:
     _check_phase(builder, entry, context)
     builder.steps[path] = (len(builder.nodes), context)
     context = within(builder, entry, context)
+    if source := entry.get("artifact_from"):
+        context = context._replace(artifact_from=actions.artifact_source(builder, source, context))
     if "items" in entry.places and builder.shared.settings.items == "once":
         with builder.node(name, path, entry.at, "") as index:
             builder.does(index, Once(context.worker))
