@@ -1,1 +1,9 @@
-"""Extensions: handlers, modes, template values and rule groups, found through pluggy."""
+"""Extensions: handlers, modes, template values and rule groups, found through pluggy.
+
+These names are all that an extension needs. `hookspecs` says how one is found.
+"""
+
+from ww_spec.extensions.api import Extension, Handler, Input, Value
+from ww_spec.extensions.context import Context, HandlerError
+
+__all__ = ["Context", "Extension", "Handler", "HandlerError", "Input", "Value"]

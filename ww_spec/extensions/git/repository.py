@@ -1,0 +1,87 @@
+"""Calling git in one checkout, and the questions that several handlers ask it."""
+
+import os
+from typing import TYPE_CHECKING
+
+from ww_spec.extensions import Context, HandlerError
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
+
+# No question that nobody can answer, and messages that we can recognise.
+_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
+_UNDER_WAY = {
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase or `git am`",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+}
+_SHOWN = 20
+
+
+class Repository:
+    def __init__(self, context: Context, directory: str = ".") -> None:
+        self.context = context
+        self.directory = os.path.normpath(os.path.join(context.directory, directory))
+
+    def attempt(self, *words: str, check: bool = False) -> "CompletedProcess[str]":
+        return self.context.run(["git", *words], self.directory, env=_ENVIRONMENT, check=check)
+
+    def git(self, *words: str) -> str:
+        return self.attempt(*words, check=True).stdout.removesuffix("\n")
+
+    def listed(self, command: str, *words: str) -> list[str]:
+        return list(filter(None, self.git(command, "-z", *words).split("\0")))
+
+    def holds(self, *words: str) -> bool:
+        return self.attempt(*words).returncode == 0
+
+    def commit_of(self, revision: str) -> str:
+        """Return a commit's hash, or nothing if there is no such commit."""
+        found = self.attempt(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        )
+        return "" if found.returncode else found.stdout.strip()
+
+    def tip(self, branch: str) -> str:
+        found = self.attempt("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
+        return found.stdout.strip()
+
+    def current_branch(self) -> str:
+        """Return nothing for a detached HEAD."""
+        return self.git("branch", "--show-current")
+
+    def worktrees(self) -> dict[str, str]:
+        """Return each checkout's branch by its folder. The main one is first."""
+        found: dict[str, str] = {}
+        for field in self.git("worktree", "list", "--porcelain", "-z").split("\0"):
+            kind, _, value = field.partition(" ")
+            if kind == "worktree":
+                folder = os.path.realpath(value)
+                found[folder] = ""
+            elif kind == "branch":
+                found[folder] = value.removeprefix("refs/heads/")
+        return found
+
+    def own_file(self, name: str) -> str:
+        return os.path.join(self.directory, self.git("rev-parse", "--git-path", name))
+
+    def require_clean(self, consequence: str = "", untracked: str = "normal") -> None:
+        options = (f"--untracked-files={untracked}", "--no-renames", "--ignore-submodules=none")
+        if changes := self.listed("status", "--porcelain", *options):
+            files = few([change[3:] for change in changes])
+            raise HandlerError(f"{self.directory} has uncommitted changes{consequence}: {files}")
+
+    def require_nothing_under_way(self) -> None:
+        folder = self.git("rev-parse", "--absolute-git-dir")
+        for name, what in _UNDER_WAY.items():
+            if os.path.exists(os.path.join(folder, name)):
+                raise HandlerError(f"{what} is under way; finish it or abort it first")
+
+    def conflicts(self) -> list[str]:
+        return self.listed("diff", "--name-only", "--no-relative", "--diff-filter=U")
+
+
+def few(files: list[str]) -> str:
+    more = len(files) - _SHOWN
+    return ", ".join(files[:_SHOWN]) + f" and {more} more" * (more > 0)

@@ -1,0 +1,117 @@
+"""The task's worktree: making it, and removing it."""
+
+import os
+import re
+
+from ww_spec.extensions import Context, HandlerError
+from ww_spec.extensions.git import branches, names
+from ww_spec.extensions.git.names import BRANCH, WORKSPACE
+from ww_spec.extensions.git.repository import Repository
+
+
+def create(context: Context) -> dict[str, str]:
+    if not context.settings["worktrees"]:
+        context.say("No worktree: `worktrees` is off.")
+        return {}
+    repository = Repository(context, names.home(context))
+    recorded = branches.ensure(repository)
+    folder = _holding(repository, recorded[BRANCH]) or _add(repository, recorded[BRANCH])
+    # A project may be a folder within its repository.
+    workspace = os.path.join(folder, repository.git("rev-parse", "--show-prefix"))
+    os.makedirs(workspace, exist_ok=True)
+    context.say(f"Working in {os.path.normpath(workspace)}.")
+    return {**recorded, WORKSPACE: _from_root(context, workspace)}
+
+
+def create_stand_in(context: Context) -> dict[str, str]:
+    if not context.settings["worktrees"]:
+        return {}
+    workspace = _from_root(context, names.worktree(context), real=False)
+    return {**branches.start_stand_in(context), WORKSPACE: workspace}
+
+
+def remove(context: Context) -> dict[str, str]:
+    if not (back := remove_stand_in(context)):
+        context.say("The task has no worktree.")
+        return {}
+    repository = Repository(context, names.home(context))
+    checkouts = repository.worktrees()
+    kept = (next(iter(checkouts)), os.path.realpath(repository.git("rev-parse", "--show-toplevel")))
+    branch, usual = context.values[BRANCH], os.path.realpath(names.worktree(context))
+    folder = _holding(repository, branch) or (usual if usual in checkouts else "")
+    if not folder or folder in kept:
+        context.say("The task has no worktree.")
+        return back
+    worktree = Repository(context, folder)
+    worktree.require_clean(", so it is kept")
+    worktree.require_nothing_under_way()
+    if not worktree.git("for-each-ref", "--count=1", "--contains=HEAD"):
+        raise HandlerError(f"{folder} has commits that are on no branch, so it is kept")
+    if inner := [other for other in checkouts if other.startswith(os.path.join(folder, ""))]:
+        raise HandlerError(f"{folder} holds the worktree {inner[0]}, so it is kept")
+    repository.git("worktree", "remove", "--", folder)
+    context.say(f"Removed {folder}. The branch {branch} stays.")
+    return back
+
+
+def remove_stand_in(context: Context) -> dict[str, str]:
+    if not (context.settings["worktrees"] and BRANCH in context.values):
+        return {}
+    return {WORKSPACE: _from_root(context, names.home(context), real=False)}
+
+
+def is_taken(context: Context) -> bool:
+    if not names.has_branch(context):
+        return False
+    if context.settings["worktrees"] and os.path.lexists(names.worktree(context)):
+        return True
+    return bool(Repository(context).tip(names.branch(context)))
+
+
+def _holding(repository: Repository, branch: str) -> str:
+    """Return the checkout that is on a branch. One whose folder is gone is forgotten."""
+    for folder, held in repository.worktrees().items():
+        if held != branch:
+            continue
+        if not os.path.isdir(folder):
+            repository.git("worktree", "remove", "--", folder)
+            return ""
+        # Until its files are all there, git gives a new worktree no index.
+        if os.path.isfile(os.path.join(folder, ".git")):
+            worktree = Repository(repository.context, folder)
+            if not os.path.exists(worktree.own_file("index")):
+                advice = "look at it, then remove it with `git worktree remove -f -f`"
+                raise HandlerError(f"{folder} is only half checked out; {advice}")
+        return folder
+    return ""
+
+
+def _add(repository: Repository, branch: str) -> str:
+    folder = names.worktree(repository.context)
+    if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+        raise HandlerError(f"{folder} is in the way: it is not a worktree on {branch}")
+    try:
+        os.makedirs(os.path.dirname(folder), exist_ok=True)
+        _exclude(Repository(repository.context, os.path.dirname(folder)), os.path.basename(folder))
+    except OSError as error:
+        raise HandlerError(f"cannot make a place for {folder}: {error}") from None
+    repository.git("worktree", "add", "--quiet", "--", folder, branch)
+    return folder
+
+
+def _exclude(around: Repository, name: str) -> None:
+    """Hide a worktree from the repository that it lies in, if any, with no tracked change."""
+    prefix = around.attempt("rev-parse", "--show-prefix")
+    if prefix.returncode or around.holds("check-ignore", "-q", f"./{name}/"):
+        return
+    pattern = re.sub(r"[][*?\\ ]", r"\\\g<0>", prefix.stdout.removesuffix("\n") + name)
+    path = around.own_file("info/exclude")
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab") as file:
+        file.write(os.fsencode(f"\n/{pattern}/\n"))
+
+
+def _from_root(context: Context, folder: str, real: bool = True) -> str:
+    if real:
+        return os.path.relpath(os.path.realpath(folder), os.path.realpath(context.root))
+    return os.path.relpath(folder, context.root)
