@@ -26,7 +26,9 @@ def sequence(builder: Builder, steps: list[Entry], context: Context) -> bool:
 def _group(builder: Builder, name: str, entry: Entry, context: Context) -> Compiled:
     if entry.get("saves"):
         builder.problems.error(entry.place("saves"), "`saves` belongs on a step inside the group")
-    return Group(), sequence(builder, entry["steps"], context._replace(path=context.under(name)))
+    return Group(), sequence(
+        builder, entry["steps"] or [], context._replace(path=context.under(name))
+    )
 
 
 def _loop(builder: Builder, name: str, entry: Entry, context: Context) -> Compiled:
