@@ -31,7 +31,9 @@ def first_state(plan: Plan, task: Task, earlier: State | None) -> State:
         return state
     lasting = {name: value for name, value in earlier.values.items() if name.startswith("ww.")}
     return state._replace(
-        values=state.values.update(lasting), collections=earlier.collections, visits=earlier.visits
+        values=EMPTY.update(lasting, task.values),
+        collections=earlier.collections,
+        visits=earlier.visits,
     )
 
 

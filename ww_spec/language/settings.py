@@ -174,7 +174,10 @@ class SettingsReader:
         sections = dict(base)
         for key, section in written.items():
             offers = self.catalog()
-            found = [name for name in offers if key in (name, name.partition("/")[2])]
+            # Going through all the offers would load them all.
+            bundled = f"ww/{key.removeprefix('ww/')}"
+            found = [bundled] if bundled in offers else []
+            found = found or [name for name in offers if key in (name, name.partition("/")[2])]
             if len(found) != 1:
                 self.problems.unknown(key.at, "extension", key, offers)
                 continue
