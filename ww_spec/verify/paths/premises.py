@@ -1,0 +1,117 @@
+"""What a walk takes as given: the values that count as set, and values that name something."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ww_spec.engine.state import Value
+from ww_spec.extensions.registry import Extensions
+from ww_spec.language import templates
+from ww_spec.language.plan import Call, Command, Handoff, Node, Plan, RunChild, Variable, Work
+from ww_spec.verify.paths import texts, uses
+
+
+def presumed(plan: Plan, workflow: str, extensions: Extensions) -> dict[str, Value]:
+    """Return what an earlier run may have left: all that only other workflows save or record."""
+    reached = [plan.workflows[name] for name in plan.reach(workflow)]
+    own_reads = {name for node in plan.workflows[workflow].nodes for name in node.reads}
+    wanted = {
+        name
+        for node in uses.nodes_of(reached)
+        for name in node.reads
+        if name.startswith("ww.") and not name.startswith(("ww.item.", "ww.child.", "ww.task."))
+    }
+    if not wanted:
+        return {}
+    own = {name for node in uses.with_calls(plan, workflow) for name in _kept(node, extensions)}
+    found: dict[str, Value] = {}
+    for node in uses.nodes_of(plan.workflows.values()):
+        lists = [f"ww.{s.store}.{s.path}" for s in getattr(node.does, "saves", ()) if s.append]
+        for name in wanted.intersection(_kept(node, extensions)):
+            text = f"<{name.removeprefix('ww.')}>"
+            if name in lists:
+                if any(name not in each.lists and _reads(each.nodes, name) for each in reached):
+                    found[name] = (text,)
+            # A task's own values come from earlier runs only for the workflow that is started.
+            elif name not in own and (name in own_reads or name.startswith(uses.PROJECT)):
+                found[name] = text
+    return dict(sorted(found.items()))
+
+
+def _reads(nodes: Iterable[Node], name: str) -> bool:
+    return any(name in node.reads for node in nodes)
+
+
+def _kept(node: Node, extensions: Extensions) -> list[str]:
+    """Return what a node leaves for later runs."""
+    kept = [name for name in uses.saved(node) if name.startswith(uses.METADATA)]
+    if isinstance(node.does, Command) and node.does.program.handler:
+        owner, _, name = node.does.program.handler.partition(":")
+        extension = extensions.find(owner)
+        for handler in extension.handlers if extension else ():
+            kept += handler.records if handler.name == name else ()
+    return kept
+
+
+def candidates(plan: Plan, workflow: str) -> dict[str, tuple[str, ...]]:
+    """Return the values to try for each free text that names a workflow or feeds a call.
+
+    That an agent could write something else there is no fault of the workflow.
+    """
+    reached = [plan.workflows[name] for name in plan.reach(workflow)]
+    nodes = list(uses.nodes_of(reached))
+    found: dict[str, dict[str, None]] = {}
+    passed_on: list[tuple[str, str]] = []
+    for node in nodes:
+        for template, wanted in _wishes(plan, node):
+            names = templates.names_in(template)
+            pattern = re.escape(templates.render(template, lambda _: "\0").strip())
+            for text in wanted:
+                if fit := re.fullmatch(pattern.replace("\0", "(.+)"), text, re.S):
+                    for name, value in zip(names, fit.groups(), strict=True):
+                        found.setdefault(name, {})[value] = None
+        if isinstance(node.does, Call):
+            for parameter, template in node.does.arguments:
+                for name in templates.names_in(template):
+                    passed_on.append((name, parameter))
+    for _ in reached:
+        for name, parameter in passed_on:
+            if parameter in found:
+                found[name] = found[parameter] | found.get(name, {})
+    for name, _ in passed_on:
+        found.setdefault(name, {f"<{name}>": None})
+    declared = [variable for each in reached for variable in each.inputs]
+    declared += [variable for node in nodes for variable in _declared(node)]
+    fixed = {v.name for v in declared} - {v.name for v in declared if not v.choices}
+    return {name: tuple(values) for name, values in found.items() if name not in fixed}
+
+
+def _wishes(plan: Plan, node: Node) -> Iterator[tuple[str, Iterable[str]]]:
+    """Yield each template of a node that must come out as one of some texts, and those texts."""
+    does = node.does
+    startable = [each for each in plan.workflows.values() if not each.unstartable]
+    if isinstance(does, Handoff):
+        yield does.target, [each.name for each in startable]
+    elif isinstance(does, RunChild):
+        childless = [
+            each.name
+            for each in startable
+            if not any(isinstance(other.does, RunChild) for other in each.nodes)
+        ]
+        known = {"workflow": childless, "runtime": ["single"]}
+        yield from ((template, known[key]) for key, template in does.overrides if key in known)
+    elif isinstance(does, Call):
+        inputs = {variable.name: variable for variable in plan.workflows[does.workflow].inputs}
+        for name, template in does.arguments:
+            if inputs[name].schema:
+                yield template, inputs[name].choices or [texts.fitting(inputs[name])]
+
+
+def _declared(node: Node) -> list[Variable]:
+    does = node.does
+    if isinstance(does, Command):
+        printed = [*does.program.outputs, *uses.saved(node)]
+        return [*does.inputs, *(Variable(name, choices=does.prints) for name in printed)]
+    if isinstance(does, Work):
+        saves = zip(uses.saved(node), does.saves, strict=True)
+        return [*does.variables, *(Variable(name, choices=save.choices) for name, save in saves)]
+    return []

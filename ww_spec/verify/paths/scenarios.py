@@ -1,0 +1,179 @@
+"""A path as a scenario, which says only what differs from a replay's defaults."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import yaml
+
+from ww_spec.engine import Task
+from ww_spec.engine.answers import Approved, Chosen, Force, GiveUp, HandIn, Ran, Retry
+from ww_spec.engine.requests import AgentWork, Execute, Item, Label
+from ww_spec.engine.state import Value
+from ww_spec.verify.paths import uses
+from ww_spec.verify.paths.moves import Move
+from ww_spec.verify.paths.stepping import Step
+
+Data = dict[str, Any]
+
+
+class _Visits:
+    def __init__(self) -> None:
+        self._said: dict[str, list[Data]] = {}
+        self._fallbacks: dict[str, str] = {}
+        self.needed: set[str] = set()
+
+    def add(self, label: Label, said: Data) -> None:
+        self._said.setdefault(label.entry, []).append(said)
+        self._fallbacks[label.entry] = label.title
+
+    def data(self) -> Data:
+        found: Data = {}
+        for entry, visits in self._said.items():
+            # A key without a scope would answer for the entries that have one, too.
+            if entry in self.needed or self._fallbacks[entry] in self.needed:
+                while visits[-2:-1] == visits[-1:]:
+                    visits.pop()
+                found[entry] = visits if len(visits) > 1 else visits[0]
+        return found
+
+
+def scenario(name: str, steps: Iterable[Step], presumed: Mapping[str, Value]) -> Data:
+    """Return the scenario of a path from the start, without its `expect`."""
+    start, *rest = steps
+    assert isinstance(start.request, Task)
+    data: Data = {"name": name, "workflow": start.request.workflow}
+    if not start.request.id:
+        data["task"] = None
+    for key, value in presumed.items():
+        saved = key.startswith(uses.METADATA)
+        path = key.removeprefix("ww.").removeprefix("metadata.") if saved else key
+        said = value if isinstance(value, str) else list(value)
+        data.setdefault("metadata" if saved else "values", {})[path] = said
+    agent, commands = _Visits(), _Visits()
+    asked: dict[tuple[str, str], tuple[str, Data]] = {}
+    operator: list[Any] = []
+    for number, (request, move, *_) in enumerate(rest):
+        assert move and not isinstance(request, Task)
+        label, answer = request.label, move.answer
+        if isinstance(request, AgentWork):
+            agent.add(label, said := _answer(request, move, number))
+            agent.needed |= {label.entry} if said else set()
+            if request.form.outcomes:
+                asked[label.path, label.scope] = (label.entry, said)
+        elif isinstance(request, Execute):
+            commands.add(label, _fake(request, move))
+            if answer != move.usual or request.must_print == "items":
+                commands.needed.add(label.entry)
+        elif isinstance(answer, Chosen):
+            entry, said = asked[label.path, label.scope]
+            said["outcome"] = answer.outcome
+            agent.needed.add(entry)
+        elif isinstance(answer, Force):
+            operator.append({"force": answer.reason})
+        elif isinstance(answer, Retry | Approved):
+            operator.append("retry" if isinstance(answer, Retry) else "approve")
+    parts = {"agent": agent.data(), "commands": commands.data(), "operator": operator}
+    return data | {key: part for key, part in (parts | {"order": _order(rest)}).items() if part}
+
+
+def _order(steps: list[Step]) -> list[str]:
+    """Return the order in which open requests were taken, up to the last that was not the first."""
+    taken = [step for step in steps if step.place is not None]
+    while taken and not taken[-1].place:
+        taken.pop()
+    return [step.request.label.entry for step in taken if not isinstance(step.request, Task)]
+
+
+def _answer(work: AgentWork, move: Move, number: int) -> Data:
+    given, usual, form = move.answer, move.usual, work.form
+    if isinstance(given, GiveUp):
+        return {"fail": given.reason}
+    assert isinstance(given, HandIn) and isinstance(usual, HandIn)
+    said: Data = {}
+    if given.variables != usual.variables:
+        said["variables"] = dict(given.variables)
+    if given.metadata != usual.metadata:
+        said["metadata"] = dict(given.metadata)
+    if given.loop:
+        said["loop"] = given.loop
+    if given.records.choice:
+        said["choice"] = given.records.choice
+    entries = given.records.items or given.records.children
+    if form.collects and (entries or form.first):
+        said[form.collects] = [_entry(entry) for entry in entries]
+    if failed := {verdict.rule: "fail" for verdict in given.verdicts if not verdict.passed}:
+        said["verdicts"] = failed
+    if given.selections != usual.selections:
+        said["select_rules"] = {step: list(rules) for step, rules in given.selections}
+    if move.files is not None:
+        # The number makes a file differ from what an earlier visit wrote.
+        said["files"] = {path: f"{content}change {number}" for path, content in move.files}
+    return said
+
+
+def _entry(entry: Item) -> Data:
+    said = {"id": entry.id, "text": entry.text, "fields": dict(entry.fields)}
+    return {k: v for k, v in (said | {"depends_on": list(entry.depends_on)}).items() if v}
+
+
+def _fake(execute: Execute, move: Move) -> Data:
+    ran = move.answer
+    assert isinstance(ran, Ran)
+    if ran.interrupted:
+        return {"interrupted": True}
+    said: Data = {"exit": ran.exit}
+    if ran.stdout and execute.reads_output:
+        said["stdout"] = ran.stdout
+    if ran.values and ran != move.usual:
+        said["values"] = dict(ran.values)
+    return said
+
+
+class _Flow(dict[str, Any]):
+    """A mapping that is written on one line."""
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+
+def _text(dumper: _Dumper, value: str) -> yaml.Node:
+    style = '"' if re.search(r"[^ -~]", value) else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", str(value), style)
+
+
+_Dumper.add_multi_representer(str, _text)
+_Dumper.add_representer(str, _text)
+_Dumper.add_representer(
+    _Flow, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True)
+)
+
+
+def text(scenarios: Iterable[Data]) -> str:
+    """Return a scenario file."""
+
+    def compact(visits: Any) -> Any:
+        return [_Flow(visit) for visit in visits] if isinstance(visits, list) else _Flow(visits)
+
+    listed = [
+        {
+            key: {entry: compact(visits) for entry, visits in part.items()}
+            if key in ("agent", "commands")
+            else part
+            for key, part in each.items()
+        }
+        for each in scenarios
+    ]
+    return yaml.dump(
+        {"scenarios": listed},
+        Dumper=_Dumper,
+        default_flow_style=None,
+        sort_keys=False,
+        allow_unicode=True,
+        width=100,
+    )

@@ -1,0 +1,49 @@
+"""What the nodes of a plan set and read, and which workflows belong together."""
+
+from collections.abc import Iterable, Iterator
+
+from ww_spec.language.plan import Call, Command, Node, Plan, Work, Workflow
+
+PROJECT = "ww.project_metadata."
+METADATA = ("ww.metadata.", PROJECT)
+
+
+def saved(node: Node) -> list[str]:
+    """Return the template names of what a node saves."""
+    return [f"ww.{save.store}.{save.path}" for save in getattr(node.does, "saves", ())]
+
+
+def handed_back(node: Node) -> list[str]:
+    """Return the variables that are set whenever the node is done."""
+    does = node.does
+    if isinstance(does, Work):
+        return [variable.name for variable in does.variables]
+    if isinstance(does, Command):
+        return [*(variable.name for variable in does.inputs), *does.program.outputs]
+    return []
+
+
+def with_calls(plan: Plan, workflow: str, root: int = 0) -> list[Node]:
+    """Return the nodes under one, and those of every workflow that they call."""
+    nodes = plan.workflows[workflow].nodes
+    found, seen = list(nodes[root : nodes[root].end]), set()
+    for node in found:
+        if isinstance(node.does, Call) and node.does.workflow not in seen:
+            seen.add(node.does.workflow)
+            found += plan.workflows[node.does.workflow].nodes
+    return found
+
+
+def nodes_of(workflows: Iterable[Workflow]) -> Iterator[Node]:
+    return (node for workflow in workflows for node in workflow.nodes)
+
+
+def callers(plan: Plan, workflow: str) -> list[str]:
+    """Return the other workflows that call one, directly or not."""
+    own = plan.workflows[workflow].nodes[0]
+    calling = [w for w in plan.workflows.values() if any(type(n.does) is Call for n in w.nodes)]
+    return [
+        other.name
+        for other in calling
+        if other.name != workflow and any(node is own for node in with_calls(plan, other.name))
+    ]
