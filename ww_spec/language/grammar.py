@@ -16,6 +16,7 @@ from ww_spec.language.shapes import (
     Number,
     Prose,
     Record,
+    Schema,
     Shape,
     Word,
 )
@@ -57,6 +58,10 @@ class _Named(Record):
             return [pair for pair in value.items() if pair[0] != "name"]
         return super().beside_name(name, value, problems)
 
+    def beside_name_schema(self, definitions: Schema) -> Schema:
+        body = self.keys_schema(definitions) | {"required": [] if self.bodies else ["workflow"]}
+        return {"anyOf": [super().beside_name_schema(definitions), body]}
+
 
 class _Hook(Record):
     """A hook needs no name when it is a command, a group or a transition."""
@@ -68,6 +73,9 @@ class _Hook(Record):
             return [(named if key == "handler" else key, value) for key, value in node.items()]
         return super().pairs(node, problems)
 
+    def schema(self, definitions: Schema) -> Schema:
+        return self.keys_schema(definitions)
+
 
 NAMED = Matching(NAME, _A_NAME)
 FLAG = Flag()
@@ -75,7 +83,7 @@ POSITIVE = Number(1)
 SECONDS = Number(0.001, whole=False)
 TEXT = Prose()
 DESCRIPTION = maybe(Prose(blank=True))
-SETTING = Matching(r"(?s).*\S.*", "text")
+SETTING = Matching(r"\s*\S[\s\S]*", "text")
 _REFERENCE = Matching(rf"{NAME}|ext/[\w.-]+/[\w.-]+/(handlers|modes):[\w.-]+", _A_NAME)
 _FILTER = Either(Matching(r"\*", 'a list of names or "*"'), ListOf(Matching(r"[^*]+", "a name")))
 _FILTER.expected = 'a list of names or "*"'

@@ -13,6 +13,7 @@ from ww_spec.language.problems import Problems, nearest, one_of
 
 Schema = dict[str, Any]
 INVALID: Any = object()
+_DESCRIPTION: Schema = {"type": ["string", "null"]}
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NOT_PROSE = re.compile(r"(?i:true|false)|[-+]?\d+(\.\d+)?")
@@ -107,7 +108,8 @@ class Matching(Shape):
         return node if self.pattern.fullmatch(node) else self.refuse(node, key, problems)
 
     def schema(self, definitions: Schema) -> Schema:
-        return {"type": ["string", "number"], "pattern": f"^({self.pattern.pattern})$"}
+        # An editor reads `5` and `true` as what they look like.
+        return {"type": ["string", "number", "boolean"], "pattern": f"^({self.pattern.pattern})$"}
 
 
 class Flag(Shape):
@@ -120,7 +122,8 @@ class Flag(Shape):
         return _FLAGS[node.lower()]
 
     def schema(self, definitions: Schema) -> Schema:
-        return {"type": "boolean"}
+        words = "|".join(f"{word}|{word.title()}|{word.upper()}" for word in _FLAGS)
+        return {"type": ["boolean", "string"], "pattern": f"^({words})$"}
 
 
 class Number(Shape):
@@ -241,7 +244,8 @@ class MapOf(Shape):
         return pairs_at((pair for pair in pairs if pair[1] is not INVALID), node.at)
 
     def schema(self, definitions: Schema) -> Schema:
-        return {"type": "object", "additionalProperties": self.shape.schema(definitions)}
+        keys, values = self.keys.schema(definitions), self.shape.schema(definitions)
+        return {"type": "object", "propertyNames": keys, "additionalProperties": values}
 
 
 Keys = Mapping[str, tuple[Shape, str]]  # each key's shape and meaning
@@ -340,22 +344,46 @@ class Record(Shape):
         return close
 
     def schema(self, definitions: Schema) -> Schema:
+        usual = self.keys_schema(definitions)
+        if not self.named:
+            return usual
+        # Where every key is a known one, one of them is the name, as in `approval: Ask the owner.`
+        # A pattern, since while it completes, an editor takes `work` to be in an enum of `workdir`.
+        keys = "|".join(key for key in self.keys if key not in ("name", "assess"))
+        known = {"type": "object", "propertyNames": {"pattern": f"^({keys})$"}}
+        namesake = known | {"not": {"additionalProperties": {"not": _DESCRIPTION}}}
+        name = f"named-{self.what.replace(' ', '-')}"
+        # With `anyOf`, an editor would complete and complain by the wrong alternative.
+        nameless = {"if": known, "then": {"required": ["name"]}}
+        definitions[name] = {"if": namesake, "else": {"allOf": [usual, nameless]}}
+        return {"$ref": f"#/$defs/{name}"}
+
+    def keys_schema(self, definitions: Schema) -> Schema:
         name = self.what.replace(" ", "-")
         if name not in definitions:
             definitions[name] = {}  # so that a record that holds itself ends the descent
-            loose: Any = {"type": ["string", "null", "object"]} if self.named else False
             properties = {
                 key: {"description": meaning, **shape.schema(definitions)}
                 for key, (shape, meaning) in self.keys.items()
             }
-            required = [key for key in self.required if not (self.named and key == "name")]
             definitions[name] = {
                 "type": "object",
                 "properties": properties,
-                "required": required,
-                "additionalProperties": loose,
+                "required": [key for key in self.required if not (self.named and key == "name")],
+                "additionalProperties": self.named and self.beside_name_schema(definitions),
             }
+            if self.named:
+                # A schema sees no order, so only beside `name` can it tell that a key is misspelt.
+                known = {"enum": list(self.keys)}
+                definitions[name] |= {
+                    "if": {"required": ["name"]},
+                    "then": {"propertyNames": known},
+                    "else": {"propertyNames": {"anyOf": [properties["name"], known]}},
+                }
         return {"$ref": f"#/$defs/{name}"}
+
+    def beside_name_schema(self, definitions: Schema) -> Schema:
+        return _DESCRIPTION
 
 
 def json_schema(shape: Shape) -> Schema:
