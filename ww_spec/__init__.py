@@ -1,0 +1,22 @@
+"""Test ww.yaml agent workflows with pytest, and run them on the same interpreter.
+
+The names here are the types that a test with the `ww` fixture meets. They load on first use, since
+every `ww` call and every pytest run imports this module.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ww_spec.engine.requests import AgentWork, Execute, Item
+    from ww_spec.plugin.fixture import Workflows
+    from ww_spec.verify.result import Result
+
+__all__ = ["AgentWork", "Execute", "Item", "Result", "Workflows"]
+_HOMES = {"Result": "verify.result", "Workflows": "plugin.fixture"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'ww_spec' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"ww_spec.{_HOMES.get(name, 'engine.requests')}"), name)

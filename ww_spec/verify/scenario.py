@@ -1,11 +1,12 @@
 """The scenario file: its keys, and a file read into scenarios and invariants."""
 
+import re
+import zlib
 from typing import NamedTuple
 
-from ww_spec.language import conflicts
 from ww_spec.language.files import Source
 from ww_spec.language.grammar import FLAG, INVARIANTS, NAMED, SETTING, maybe
-from ww_spec.language.nodes import parse_yaml
+from ww_spec.language.nodes import Text, parse_yaml
 from ww_spec.language.problems import Problems
 from ww_spec.language.shapes import (
     INVALID,
@@ -16,6 +17,7 @@ from ww_spec.language.shapes import (
     Keys,
     ListOf,
     MapOf,
+    Matching,
     Number,
     Record,
     Shape,
@@ -92,6 +94,7 @@ FAKE = Record(
         "files": ANSWER.keys["files"],
         "interrupted": (FLAG, "ww is killed while it runs."),
         "timeout": (FLAG, "It runs out of time."),
+        "unavailable": (FLAG, "Its program cannot be started."),
     },
 )
 DECISION = Either(
@@ -104,6 +107,25 @@ def per_visit(shape: Shape) -> Shape:
     return maybe(Either(shape, ListOf(maybe(shape), empty=False)))
 
 
+_ENDING = Choice("satisfied", "bound", "stuck", "blocked", "break")
+_STANDING: Keys = {
+    "status": (Choice("pending", "in_progress", "completed", "failed", "skipped"), "Its status."),
+    "why": (_WORD, "Part of the reason why it failed, was skipped or was rejected."),
+    **_PROJECT,
+    **{key: meaning for key, meaning in _ITEM_CHANGE.keys.items() if key != "rejected"},
+}
+_STANDINGS = MapOf(Record("state of an item or child", _STANDING))
+_MARK = Either(
+    Matching(r"[A-Za-z]\w*", "the name of a pytest mark"),
+    Record(
+        "mark",
+        {
+            "skip": (_WORD, "Why it is skipped."),
+            "xfail": (_WORD, "Why it is known to fail."),
+            "usefixtures": (_WORDS, "The pytest fixtures that it needs."),
+        },
+    ),
+)
 EXPECT = Record(
     "expectation",
     {
@@ -111,6 +133,22 @@ EXPECT = Record(
         "reason": (_WORD, "Why it stopped."),
         "steps": (_WORDS, "Everything that was done, in order."),
         "commands": (ListOf(_WORDS), "Every `argv` command, in order."),
+        "message": (_WORD, "Part of the message of the stop or the refusal that ends it."),
+        "ran": (_WORDS, "Steps that ran in this order, among others."),
+        "never": (_WORDS, "Steps that never ran."),
+        "times": (MapOf(Number(0)), "How often steps ran."),
+        "together": (_WORDS, "Steps that were open at the same time."),
+        "instructions": (MapOf(Either(_WORD, _WORDS)), "Text that a step's agent was given."),
+        "variables": (MapOf(maybe(Either(_WORD, Anything()))), "Final values; `~` for none."),
+        "metadata": (MapOf(maybe(Either(_WORD, _WORDS))), "Final metadata; `~` for none."),
+        "items": (_STANDINGS, "How items were left, by ID."),
+        "children": (_STANDINGS, "How children were left, by ID."),
+        "set_aside": (MapOf(Choice("failed", "skipped")), "All that was set aside, by ID."),
+        "loops": (MapOf(Either(_ENDING, ListOf(_ENDING))), "How a loop ended, each time."),
+        "stops": (_WORDS, "The reason of every stop, in order."),
+        "approvals": (_WORDS, "Every gate that was approved, in order."),
+        "workflows": (_WORDS, "Every workflow that the task or a child entered, in order."),
+        "breached": (_WORDS, "The name of every invariant that was breached."),
     },
 )
 SCENARIO = Record(
@@ -129,6 +167,8 @@ SCENARIO = Record(
         "agent": (maybe(MapOf(per_visit(ANSWER))), "The agent's answers, by step."),
         "commands": (maybe(MapOf(per_visit(FAKE))), "How commands end, by name or `$ glob`."),
         "operator": (ListOf(DECISION), "The decisions at stops, in order."),
+        "order": (_WORDS, "The order in which work that is open together is finished."),
+        "marks": (ListOf(_MARK), "pytest marks."),
         "expect": (EXPECT, "What must come of it."),
     },
     ("name", "workflow"),
@@ -142,6 +182,17 @@ class ScenarioFile(NamedTuple):
     problems: Problems  # has the source lines
 
 
+def slug(name: str) -> str:
+    """Return a name as a file name that any file system takes."""
+    words = re.sub(r"\W+", "-", name.lower()).strip("-")
+    short = words.encode()[:100].decode(errors="ignore")
+    return words if words and short == words else f"{short}-{checksum(name)}".lstrip("-")
+
+
+def checksum(name: str) -> str:
+    return f"{zlib.crc32(name.encode()):08x}"
+
+
 def read(source: Source) -> ScenarioFile:
     """Read a scenario file, or raise InvalidFileError with all its mistakes."""
     problems = Problems()
@@ -149,6 +200,10 @@ def read(source: Source) -> ScenarioFile:
     node = None if text is None else parse_yaml(text, source.name, problems, source.first_line)
     entry = INVALID if node is None else FILE.read(node, "the file", problems)
     scenarios = [] if entry is INVALID else entry.get("scenarios", [])
-    conflicts.repeated([scenario["name"] for scenario in scenarios], "scenario", problems)
+    taken: dict[str, Text] = {}
+    for name in (scenario["name"] for scenario in scenarios):
+        if (first := taken.setdefault(slug(name), name)) is not name:
+            alike = "the same name" if first == name else "a name that gives the same snapshot file"
+            problems.error(name.at, f"the scenario on line {first.at.line} has {alike}")
     problems.raise_errors()
     return ScenarioFile(scenarios, entry.get("invariants", []), problems)

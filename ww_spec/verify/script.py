@@ -29,21 +29,21 @@ from ww_spec.engine.requests import (
     Item,
     Request,
     Stop,
-    Survey,
 )
 from ww_spec.engine.state import Value
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.nodes import Text, plain_data
 from ww_spec.language.plan import Pairs, Place, Plan
 from ww_spec.language.shapes import Entry
-from ww_spec.verify.replay import Replay, replay
+from ww_spec.verify.order import Order, names
+from ww_spec.verify.replay import PlayerError, Replay, replay
 from ww_spec.verify.world import World
 
 # A callable is asked at each visit.
 Scripted = Entry | None | Callable[[Any], Entry | None]
 
 
-class UnscriptedError(Exception):
+class UnscriptedError(PlayerError):
     """The run came to a decision that the scenario does not take."""
 
     def __init__(self, request: Request, what: str, lines: str) -> None:
@@ -82,7 +82,8 @@ class Script:
         self._answers = _Visits(scenario.get("agent"))
         self._fakes = _Visits(scenario.get("commands"))
         self._globs = [key for key in self._fakes.scripted if key.startswith("$ ")]
-        self._order = {str(key): index for index, key in enumerate(self._fakes.scripted)}
+        self._order = Order(scenario.get("order", ()))
+        self._ranks = {str(key): index for index, key in enumerate(self._fakes.scripted)}
         self._decisions: list[Text | Entry] = list(scenario.get("operator", ()))
         self._outcomes: dict[tuple[str, str], Text] = {}  # handed in, and not yet asked for
         self._verdicts: dict[str, Text | None] = {}  # None once a verifier has given it
@@ -109,11 +110,12 @@ class Script:
             modes=tuple(scenario["modes"]) if scenario.get("modes") else None,
             values=(*_texts(scenario.get("inputs", {})), *own),
         )
-        return replay(plan, task, self, World(extensions, known))
+        return replay(plan, task, self, World(extensions, known), self._order.pick)
 
     def unused(self, completed: bool) -> list[tuple[Place, str]]:
         """Return what was scripted to no purpose."""
         found = [*self._answers.unused("answer"), *self._fakes.unused("fake")]
+        found += self._order.unused()
         found += [(each.at, "this decision was never asked for") for each in self._decisions]
         found += [(r.at, f"no verifier judged `{r}`") for r in self._verdicts.values() if r]
         if completed:
@@ -144,8 +146,7 @@ class Script:
 
     def _work(self, work: AgentWork, state: State, world: World) -> Iterator[Answer]:
         label, form = work.label, work.form
-        keys = (label.entry, label.title, label._replace(name=label.path).entry, label.path)
-        given = self._answers.take(keys[: 3 if label.phase else 4], work) or Entry(label.at)
+        given = self._answers.take(names(label), work) or Entry(label.at)
         usual = defaults.hand_in(work, state)
         if "files" in given:
             world.write(given["files"])
@@ -193,11 +194,11 @@ class Script:
 
     def _run(self, execute: Execute, world: World) -> Ran:
         label, line, handler = execute.label, execute.line, execute.program.handler
-        names = (label.name, label.path, "ext/" + handler.replace(":", "/handlers:"))
-        keys = [name for name in names if name in self._order]
+        own = (label.name, label.path, "ext/" + handler.replace(":", "/handlers:"))
+        keys = [name for name in own if name in self._ranks]
         keys += [key for key in self._globs if key == f"$ {line} *" or fnmatchcase(line, key[2:])]
         fuller = [label.entry] * bool(label.scope)
-        fake = self._fakes.take([*fuller, *sorted(keys, key=self._order.__getitem__)], execute)
+        fake = self._fakes.take([*fuller, *sorted(keys, key=self._ranks.__getitem__)], execute)
         if fake is not None and "files" in fake:
             world.write(fake["files"])
         elif execute.edits:
@@ -208,11 +209,15 @@ class Script:
                 lines = f"commands:\n  {label.name}: {{stdout: '{usual.stdout}'}}"
                 raise UnscriptedError(execute, "the items", lines)
             return usual
+        if fake.get("stderr"):
+            world.trace("stderr", fake["stderr"])
+        error = f"timed out after {execute.program.timeout:g} s" if fake.get("timeout") else ""
         return Ran(
             exit=fake.get("exit", 0),
             stdout=str(fake.get("stdout", "")),
             values=tuple((dict(usual.values) | dict(_texts(fake.get("values", {})))).items()),
-            error=f"timed out after {execute.program.timeout:g} s" * fake.get("timeout", False),
+            error="it could not be started" if fake.get("unavailable") else error,
+            unavailable=fake.get("unavailable", False),
             interrupted=fake.get("interrupted", False),
         )
 
@@ -221,7 +226,7 @@ class Script:
             return
         decision = self._decisions.pop(0)
         if decision == "approve":
-            yield Approved(world.survey(Survey(request.id, request.label)).tree)
+            yield Approved(world.tree)
             return
         if isinstance(decision, Entry) and (records := _records(decision)) != Records():
             yield records

@@ -9,6 +9,7 @@ from ww_spec.engine.state import Value
 from ww_spec.engine.values import merged
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language import globs
+from ww_spec.language.plan import Pairs
 
 
 class World:
@@ -18,6 +19,16 @@ class World:
         self._files: dict[str, str | None] = {}
         # Each write, as its path and what was there before. An edit of unnamed files has no path.
         self._writes: list[tuple[str, str | None]] = []
+        self._traces: list[tuple[str, str]] = []
+
+    def trace(self, what: str, text: str) -> None:
+        """Note something for the transcript."""
+        self._traces.append((what, text))
+
+    def traces(self) -> Pairs:
+        """Return what was noted since the last call."""
+        traces, self._traces = self._traces, []
+        return tuple(traces)
 
     def write(self, files: Mapping[str, str | None]) -> None:
         """Write files, or with None as their content, delete them."""
@@ -25,6 +36,11 @@ class World:
             # A file that is deleted, and that nobody wrote, was there from the start.
             self._writes.append((path, self._files.get(path, None if content is not None else "")))
             self._files[path] = content
+            self.trace("deleted" if content is None else "wrote", path)
+
+    @property
+    def tree(self) -> str:
+        return str(len(self._writes))
 
     def edit(self) -> None:
         """Note that something changed, and that nobody said what."""
@@ -42,7 +58,7 @@ class World:
         return Found(tuple((name, values[name]) for name in lookup.names if name in values))
 
     def survey(self, survey: Survey) -> Surveyed:
-        tree = str(len(self._writes))
+        tree = self.tree
         if not survey.since:
             return Surveyed(tree)
         before = dict(reversed(self._writes[int(survey.since) :]))

@@ -1,0 +1,105 @@
+"""The tests of a project: one for each workflow, and one for each scenario."""
+
+from collections.abc import Iterator
+
+import pytest
+
+from ww_spec.language.files import MemoryFiles
+from ww_spec.language.outline import outline
+from ww_spec.language.plan import Place, Workflow
+from ww_spec.language.problems import InvalidFileError
+from ww_spec.language.shapes import Entry
+from ww_spec.plugin import snapshots
+from ww_spec.plugin.items import fail, make_item
+from ww_spec.plugin.projects import Loaded
+from ww_spec.verify.default_run import default_run
+from ww_spec.verify.judge import misspelt, play, report
+from ww_spec.verify.scenario import slug
+from ww_spec.verify.suite import Suite, located
+from ww_spec.verify.transcript import transcript
+
+
+def workflow_items(parent: pytest.Collector, suite: Suite) -> Iterator[pytest.Item]:
+    for workflow in suite.plan.workflows.values():
+        yield _workflow_item(parent, suite, workflow)
+        yield from parent.config.hook.pytest_ww_workflow_item(
+            collector=parent, suite=suite, workflow=workflow
+        )
+
+
+def invalid_item(
+    parent: pytest.Collector, at: Place, root: str, error: InvalidFileError
+) -> pytest.Item:
+    return make_item(parent, "compile", at, root, lambda _: fail(located(error.problems, root)))
+
+
+def _workflow_item(parent: pytest.Collector, suite: Suite, workflow: Workflow) -> pytest.Item:
+    name = workflow.name
+
+    def text(of: Suite) -> str:
+        return outline(of.project.plan, name) if name in of.plan.workflows else ""
+
+    def run(request: pytest.FixtureRequest) -> None:
+        # One that cannot be started is there only to be inherited from.
+        played = None if workflow.unstartable else default_run(suite.plan, name, suite.extensions)
+        fault = played.faults[0] if played and played.faults else None
+        if played and fault and fault.kind != "undecided":
+            fail(report(played, suite))
+        if _on_disk(suite) and workflow.level != "global":
+            subject = snapshots.Subject(snapshots.plan_name(name), workflow.at, "plan", text)
+            snapshots.check(request, suite, subject, lambda: text(suite))
+        if fault:
+            pytest.skip(fault.message)
+
+    return make_item(parent, name, workflow.at, suite.root, run, [pytest.mark.ww_default])
+
+
+def scenario_item(
+    parent: pytest.Collector, suite: Loaded, root: str, scenario: Entry
+) -> pytest.Item:
+    def run(request: pytest.FixtureRequest) -> None:
+        if isinstance(suite, Suite):
+            _check_scenario(request, suite, scenario)
+        else:
+            first, *others = suite.problems
+            fail(located([first], root) + f"\n... and {len(others)} more" * bool(others))
+
+    marks = [pytest.mark.ww_scenario, *_marks(scenario)]
+    return make_item(parent, scenario["name"], scenario.at, root, run, marks)
+
+
+def _check_scenario(request: pytest.FixtureRequest, suite: Suite, scenario: Entry) -> None:
+    played = play(scenario, suite.plan, suite.extensions)
+    played.faults.extend(misspelt(scenario, suite.plan))
+    if _on_disk(suite):
+        request.config.hook.pytest_ww_replayed(item=request.node, suite=suite, replay=played.replay)
+    if played.faults:
+        fail(report(played, suite))
+
+    def text(of: Suite) -> str:
+        return transcript(play(scenario, of.plan, of.extensions).replay)
+
+    subject = snapshots.Subject(slug(scenario["name"]), scenario.at, "transcript", text)
+    compared = _on_disk(suite) and snapshots.check(
+        request, suite, subject, lambda: transcript(played.replay)
+    )
+    if not (compared or scenario.get("expect")):
+        advice = ", or record its transcript with `pytest --ww --snapshot-update`" * _on_disk(suite)
+        message = f"this scenario checks nothing: give it an `expect`{advice}"
+        fail(f"{suite.show(scenario.at, message)}\n\n{transcript(played.replay)}")
+
+
+def _marks(scenario: Entry) -> Iterator[pytest.MarkDecorator]:
+    for mark in scenario.get("marks", ()):
+        if isinstance(mark, str):
+            yield getattr(pytest.mark, str(mark))
+            continue
+        for name, given in mark.items():
+            if name == "usefixtures":
+                yield pytest.mark.usefixtures(*map(str, given))
+            else:
+                yield getattr(pytest.mark, str(name))(reason=str(given))
+
+
+def _on_disk(suite: Suite) -> bool:
+    return not isinstance(suite.project.files, MemoryFiles)

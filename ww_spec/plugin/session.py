@@ -1,0 +1,84 @@
+"""What `--ww` turns on: collection, the header, and the features that were asked for."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from ww_spec.language import globs
+from ww_spec.language.problems import printable
+from ww_spec.plugin import hooks, snapshots
+from ww_spec.plugin.collectors import MarkdownFile, ProjectFile, ScenarioFile
+from ww_spec.plugin.orphans import SnapshotFolder
+from ww_spec.plugin.projects import Projects, local_files
+from ww_spec.verify.suite import SUFFIX, Suite, project_root, shown
+
+_MARKERS = (
+    "ww_default: the default run and the plan of a workflow",
+    "ww_scenario: a scenario of a *.ww.yaml",
+    "ww_paths: the exploration of a workflow's paths",
+)
+_PROJECTS_NAMED = 5
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(hooks)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
+    if not config.option.ww_no_paths and find_spec("ww_spec.plugin.paths"):
+        config.pluginmanager.import_plugin("ww_spec.plugin.paths")
+    if config.option.ww_cov:
+        config.pluginmanager.import_plugin("ww_spec.plugin.coverage")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.name == "ww.yaml":
+        return ProjectFile.from_parent(parent, path=file_path)
+    if file_path.name.endswith(SUFFIX):
+        return ScenarioFile.from_parent(parent, path=file_path)
+    if file_path.suffix in (".md", ".markdown") and _is_wanted(file_path, parent):
+        return MarkdownFile.from_parent(parent, path=file_path)
+    return None
+
+
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    return SnapshotFolder.from_parent(parent, path=path) if path.name == snapshots.FOLDER else None
+
+
+def pytest_report_header(config: pytest.Config) -> list[str]:
+    suites = [Projects.of(config).at(root) for root in _roots_of_arguments(config)]
+    levels = f"ww levels: {', '.join(config.option.ww_levels)}"
+    return [levels, *(_files(suite) for suite in suites if isinstance(suite, Suite))]
+
+
+def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
+    """Name the projects that lay below the arguments, and so were not known to the header."""
+    if config.option.verbose < 0 or config.option.no_header:
+        return []
+    named = _roots_of_arguments(config)
+    suites = [suite for root, suite in Projects.of(config).collected.items() if root not in named]
+    if len(suites) <= _PROJECTS_NAMED or config.option.verbose:
+        return [_files(suite) for suite in suites]
+    local = [_files(suite) for suite in suites if local_files(suite)]
+    return [*local, f"ww files: {len(suites) - len(local)} more projects; -v names them"]
+
+
+def _is_wanted(markdown: Path, parent: pytest.Collector) -> bool:
+    path = Path(os.path.relpath(markdown, parent.config.rootpath)).as_posix()
+    patterns = parent.config.getini("ww_markdown")
+    return parent.session.isinitpath(markdown) or globs.matches(path, tuple(patterns))
+
+
+def _roots_of_arguments(config: pytest.Config) -> list[str]:
+    paths = [config.invocation_params.dir / arg.partition("::")[0] for arg in config.args]
+    roots = [project_root(os.path.abspath(p)) for p in paths if p.is_dir() or p.suffix == ".yaml"]
+    return [root for root in dict.fromkeys(roots) if root]
+
+
+def _files(suite: Suite) -> str:
+    paths = [shown(os.path.join(suite.root, path)) for path in suite.project.read_files]
+    return printable(f"ww files: {', '.join(paths)}")

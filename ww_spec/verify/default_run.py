@@ -1,0 +1,138 @@
+"""The run that needs no scenario: all work succeeds, and each decision is the plainest one."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from ww_spec.engine import State, Task, defaults, forms
+from ww_spec.engine.answers import Answer, Approved, Chosen, Force, HandIn, Ran
+from ww_spec.engine.requests import AgentWork, Approve, Choose, Execute, Request, Stop
+from ww_spec.extensions.registry import Extensions
+from ww_spec.language.plan import Pairs, Plan, Variable
+from ww_spec.verify.faults import Fault, Played
+from ww_spec.verify.judge import breaches
+from ww_spec.verify.replay import replay
+from ww_spec.verify.transcript import ending
+from ww_spec.verify.world import World
+
+# Other answers might have stayed within these limits; whether any do is for exploration to say.
+_LIMITS = frozenset({"loop_limit", "loop_stuck", "loop_blocked", "assessment_limit", "goto_limit"})
+
+
+def default_run(plan: Plan, workflow: str, extensions: Extensions) -> Played:
+    """Replay a workflow with no script. A fault of the kind `undecided` is not the workflow's."""
+    player = _Default(plan)
+    given = _presumed(plan, workflow)
+    own = tuple(pair for pair in given if not pair[0].startswith("ww.project_metadata."))
+    project = plan.projects[0].name if plan.projects else ""
+    task_id = "" if plan.workflows[workflow].nodes[0].does.identity else "TASK-1"
+    task = Task(workflow, task_id, requirements="Do the work.", project=project, values=own)
+    run = replay(plan, task, player, World(extensions, dict(given)))
+    if run.status == "completed":
+        return Played(run, [])
+    if run.reason == "invariant_breached":
+        return Played(run, breaches(run, plan))
+    step = run.open.label if run.open else None
+    at = step.at if step else plan.workflows[workflow].at
+    if player.unfit:
+        message = f"no placeholder fits the schema of `{player.unfit}`; give it `examples`"
+        return Played(run, [Fault(at, message, "undecided", step)])
+    causes = "".join(f" {each.id}: {each.why}" for each in getattr(run.open, "failures", ()))
+    return Played(run, [Fault(at, f"the default run {ending(run)}{causes}", run.status, step)])
+
+
+def _presumed(plan: Plan, workflow: str) -> Pairs:
+    """Return placeholders for what the workflow may rely on other runs to have left."""
+    nodes = plan.workflows[workflow].nodes
+    read = {n for w in plan.reach(workflow) for node in plan.workflows[w].nodes for n in node.reads}
+    if not any(
+        name.startswith(("ww.metadata.", "ww.project_metadata.", "ww.parent.")) for name in read
+    ):
+        return ()
+    saves = {
+        f"ww.{save.store}.{save.path}": save
+        for other in plan.workflows.values()
+        for node in other.nodes
+        for save in getattr(node.does, "saves", ())
+        if not save.append
+    }
+    own = {f"ww.{s.store}.{s.path}" for node in nodes for s in getattr(node.does, "saves", ())}
+    return tuple(
+        (
+            name,
+            defaults.placeholder(
+                Variable(name, choices=saves[name].choices if name in saves else ())
+            ),
+        )
+        for name in sorted(read - own)
+        if name in saves or name.startswith("ww.parent.")
+    )
+
+
+class _Default:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.visits: Counter[object] = Counter()
+        self.entered: Counter[str] = Counter()  # the workflows so far
+        self.forced = False
+        self.unfit = ""  # a variable that no placeholder fits
+
+    def answers(self, request: Request, state: State, world: World) -> Iterable[Answer]:
+        label = request.label
+        self.entered[label.workflow] = self.entered[label.workflow] or 1
+        place = (type(request), label.workflow, label.node, label.item)
+        visit = self.visits[place]
+        self.visits[place] += 1
+        if getattr(request, "edits", False):
+            world.edit()
+        match request:
+            case AgentWork():
+                return [self._hand_in(request, state, visit)]
+            case Execute() if request.program.handler:
+                return [world.extensions.stand_in(request)]
+            case Execute() if request.prints:
+                return [Ran(stdout=self._one_of(request.prints))]
+            case Execute():
+                return [defaults.success(request)]
+            case Choose():
+                # Those that go on come first. Another on each return finds the way out of a loop.
+                return [Chosen(request.outcomes[visit % len(request.outcomes)][0])]
+            case Approve():
+                return [Approved(world.tree)]
+        assert isinstance(request, Stop)
+        # What a force has skipped may be missed later, which is no fault of the workflow.
+        missed = self.forced and (request.missing or request.reason == "invariant_breached")
+        if request.force and (request.reason in _LIMITS or missed):
+            self.forced = True
+            return [Force("the default run goes on")]
+        return []
+
+    def _hand_in(self, work: AgentWork, state: State, visit: int) -> HandIn:
+        form = work.form
+        usual = defaults.hand_in(work, state)
+        variables, metadata = dict(usual.variables), dict(usual.metadata)
+        variables |= {v.name: self._one_of(v.choices) for v in form.variables if v.choices}
+        metadata |= {s.key: self._one_of(s.choices) for s in form.metadata if s.choices}
+        if "task_id" in variables and state.task.parent:
+            variables["task_id"] = f"child-{visit + 1}"
+        for variable in form.variables:
+            if variable.schema and forms.value_fault(variable, variables[variable.name]):
+                self.unfit = variable.name
+        records = usual.records
+        # A child that collects children like its parent has none, or there would be no end.
+        if form.collects and form.first and not (visit and state.task.parent):
+            new = defaults.entries(form, state, 1)
+            records = records._replace(items=new.items, children=new.children)
+        return usual._replace(
+            variables=tuple(variables.items()),
+            metadata=tuple(metadata.items()),
+            loop="break" if form.breaks else "",
+            records=records,
+        )
+
+    def _one_of(self, choices: Sequence[str]) -> str:
+        """Return the first choice; among workflows, the first of those entered least."""
+        if not all(choice in self.plan.workflows for choice in choices):
+            return choices[0]
+        chosen = min(choices, key=self.entered.__getitem__)
+        self.entered[chosen] += 1
+        return chosen
