@@ -3,7 +3,7 @@
 These names are all that an extension needs. `hookspecs` says how one is found.
 """
 
-from ww_spec.extensions.api import Extension, Handler, Input, Value
+from ww_spec.extensions.api import Command, Extension, Handler, Input, Value
 from ww_spec.extensions.context import Context, HandlerError
 
-__all__ = ["Context", "Extension", "Handler", "HandlerError", "Input", "Value"]
+__all__ = ["Command", "Context", "Extension", "Handler", "HandlerError", "Input", "Value"]

@@ -51,6 +51,14 @@ class Value(NamedTuple):
     stand_in: str | Callable[[Context], str | None] | None = None
 
 
+class Command(NamedTuple):
+    """What `ww extension VENDOR/NAME COMMAND WORDS...` runs. What it says is printed."""
+
+    name: str
+    run: Callable[[Context, Sequence[str]], None]
+    description: str = ""
+
+
 class Extension(NamedTuple):
     """All that goes by one `vendor/name`.
 
@@ -64,6 +72,7 @@ class Extension(NamedTuple):
     modes: Mapping[str, str] = {}  # the text that each adds to a step's page
     values: Sequence[Value] = ()
     rules: Mapping[str, Sequence[str]] = {}  # each group's files and folders
+    commands: Sequence[Command] = ()
     settings: Mapping[str, Any] = {"type": "object", "additionalProperties": False}
     check_settings: Callable[[Settings], Iterable[Fault]] | None = None
     claims: Callable[[Context], bool] | None = None  # a new task must not be given this ID

@@ -1,14 +1,14 @@
 """Checking what a plugin declares, before anything relies on it."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ww_spec.engine.values import WORKSPACE
-from ww_spec.extensions.api import Extension, Handler, Input, Value
+from ww_spec.extensions.api import Command, Extension, Handler, Input, Value
 from ww_spec.extensions.offers import recorded, returned_fault
+from ww_spec.language import schemas
 
 _WORD = r"[A-Za-z_][A-Za-z0-9_-]*"
 _TAKEN = (
@@ -59,6 +59,7 @@ _FIELDS: dict[type, dict[str, Check]] = {
         "modes": _by_name(_TEXT),
         "values": _list(_of(Value)),
         "rules": _by_name(_list(_PATH)),
+        "commands": _list(_of(Command)),
         "settings": _of(dict),
         "check_settings": _either(_FUNCTION, _NONE),
         "claims": _either(_FUNCTION, _NONE),
@@ -76,6 +77,7 @@ _FIELDS: dict[type, dict[str, Check]] = {
         "commits": _of(bool),
         "isolates": _either(_FUNCTION, _NONE),
     },
+    Command: {"name": _NAME, "run": _FUNCTION, "description": _TEXT},
     Input: {
         "name": _NAME,
         "description": _TEXT,
@@ -99,7 +101,7 @@ def _types(declared: Any) -> Iterator[str]:
         given = getattr(declared, field)
         if not fits(given):
             yield f"`{field}` must be {expected}, not {given!r:.80}"
-        elif field in ("handlers", "inputs", "values"):
+        elif field in ("handlers", "inputs", "values", "commands"):
             for part in given:
                 yield from (f"{field[:-1]} `{part.name}`: {fault}" for fault in _types(part))
 
@@ -110,7 +112,10 @@ def _meanings(extension: Extension, others: Mapping[str, Extension]) -> Iterator
     elif extension.name in others:
         yield "another plugin has an extension of this name"
     yield from _repeated("handler", (handler.name for handler in extension.handlers))
-    yield from _schema("`settings`", extension.settings)
+    yield from _repeated("command", ("settings", *(each.name for each in extension.commands)))
+    is_own = extension.settings is not Extension._field_defaults["settings"]
+    if is_own and (fault := schemas.fault(extension.settings, of_variable=False)):
+        yield f"`settings`: {fault}"
     yield from _template_names(extension, others)
     for handler in extension.handlers:
         yield from (f"handler `{handler.name}`: {fault}" for fault in _handler(handler))
@@ -120,7 +125,8 @@ def _handler(handler: Handler) -> Iterator[str]:
     yield from _repeated("argument", handler.arguments)
     yield from _repeated("variable", (*(each.name for each in handler.inputs), *handler.outputs))
     for each in handler.inputs:
-        yield from _schema(f"the schema of `{each.name}`", each.schema or {})
+        if each.schema and (fault := schemas.fault(each.schema)):
+            yield f"input `{each.name}`: {fault}"
     if isinstance(handler.stand_in, dict) and (fault := returned_fault(handler, handler.stand_in)):
         yield f"its stand-in {fault}"
 
@@ -145,16 +151,3 @@ def _repeated(what: str, names: Iterable[str]) -> Iterator[str]:
     listed = list(names)
     for name in sorted({name for name in listed if listed.count(name) > 1}):
         yield f"the {what} `{name}` is declared twice"
-
-
-def _schema(what: str, schema: Mapping[str, Any]) -> Iterator[str]:
-    if not schema or schema is Extension._field_defaults["settings"]:
-        return
-    from jsonschema import Draft202012Validator, SchemaError
-
-    try:
-        Draft202012Validator.check_schema(json.loads(json.dumps(schema)))
-    except SchemaError as error:
-        yield f"{what} is not a JSON Schema: at {error.json_path}, {error.message}"
-    except (TypeError, ValueError) as error:
-        yield f"{what} is not JSON: {error}"

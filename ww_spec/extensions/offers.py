@@ -8,6 +8,7 @@ from typing import Any
 from ww_spec.engine.values import WORKSPACE
 from ww_spec.extensions.api import Extension, Fault, Handler, Input, Settings
 from ww_spec.extensions.crashes import crash
+from ww_spec.language import schemas
 from ww_spec.language.catalog import HandlerOffer, Offer
 from ww_spec.language.plan import Place, Variable
 from ww_spec.language.problems import InvalidFileError, Problem, unknown
@@ -58,10 +59,7 @@ def returned_fault(handler: Handler, returned: Any) -> str:
 
 def _variable(given: Input) -> Variable:
     schema = json.dumps(given.schema) if given.schema else ""
-    choices = given.choices or [
-        each if isinstance(each, str) else json.dumps(each)
-        for each in (given.schema or {}).get("enum", ())
-    ]
+    choices = given.choices or schemas.choices(given.schema)
     return Variable(given.name, given.description, schema, tuple(choices))
 
 

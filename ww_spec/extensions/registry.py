@@ -1,7 +1,7 @@
 """The extensions that a project can use. Nothing is loaded until one is named."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # A task value from the driver. It tells a task from an earlier one that had the same ID.
 TOKEN = "ww.task.token"
+_PATIENCE = 60  # seconds, for the programs that run outside any step
 
 
 class Extensions:
@@ -55,10 +56,22 @@ class Extensions:
         for name, section in json.loads(settings).items():
             extension = self.find(name)
             if extension and extension.claims:
-                context = self._context(extension, section, values)
+                directory = dict(values).get("ww.project.dir") or "."
+                context = self._context(
+                    extension, section, values, directory=directory, timeout=_PATIENCE
+                )
                 if self._ask(name, "claims", extension.claims, context):
                     return True
         return False
+
+    def command(
+        self, extension: Extension, name: str, words: Sequence[str], section: Any, directory: str
+    ) -> str:
+        """Run one of an extension's commands, and return what it said."""
+        run = next(command.run for command in extension.commands if command.name == name)
+        context = self._context(extension, section, (), directory=directory)
+        self._ask(extension.name, name, run, context, words)
+        return _output(context)
 
     def agent_client(self, name: str) -> object | None:
         """Return a plugin's client for an agent, if there is one. This loads the plugins."""
@@ -125,7 +138,7 @@ class Extensions:
             why = str(error) or "it failed"
         except (Exception, SystemExit) as error:
             why = f"{'its stand-in' if replaying else 'it'} raised {crash(error, self.root)}"
-        return Ran(int(bool(why)), "".join(f"{line}\n" for line in context.said), values, why)
+        return Ran(int(bool(why)), _output(context), values, _encodable(why))
 
     def _values(self, lookup: Lookup, replaying: bool) -> dict[str, str]:
         found = {}
@@ -136,7 +149,12 @@ class Extensions:
                 continue
             directory = "." if replaying else dict(lookup.values).get("ww.task.workspace_dir", ".")
             context = self._context(
-                extension, section, lookup.values, directory=directory, replaying=replaying
+                extension,
+                section,
+                lookup.values,
+                directory=directory,
+                timeout=_PATIENCE,
+                replaying=replaying,
             )
             for value in (value for value in extension.values if value.name in lookup.names):
                 text = self._ask(name, value.name, _computed, value, context, replaying)
@@ -163,6 +181,15 @@ def _returned(handler: Handler, context: Context, replaying: bool) -> Pairs:
     if absent and not replaying:
         raise HandlerError(f"it gave no `{absent[0]}`")
     return (*returned.items(), *((name, f"<{name}>") for name in absent))
+
+
+def _output(context: Context) -> str:
+    return _encodable("".join(f"{line}\n" for line in context.said))
+
+
+def _encodable(text: str) -> str:
+    """A file's name need not be UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _computed(value: Value, context: Context, replaying: bool) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ww_spec.extensions import Extension, Handler, Input, Value
+from ww_spec.extensions import Command, Extension, Handler, Input, Value
 from ww_spec.extensions.git import branches, commits, merges, names, settings, worktrees
 from ww_spec.extensions.git.names import BASE, BRANCH, STRATEGY, WORKSPACE
 
@@ -81,6 +81,10 @@ def ww_extensions() -> Iterator[Extension]:
         handlers=_HANDLERS,
         modes={"conventional-commits": _CONVENTIONAL},
         values=[Value(STRATEGY, names.strategy, stand_in=names.strategy)],
+        commands=[
+            Command("commits", commits.listing, "List the commits of all tasks, or of some."),
+            Command("branches", branches.listing, "List the branches of all tasks, or of some."),
+        ],
         settings=settings.SCHEMA,
         check_settings=settings.faults,
         claims=worktrees.is_taken,

@@ -1,11 +1,20 @@
 """The task's branch: starting it, and leaving it."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from ww_spec.extensions import Context, HandlerError
 from ww_spec.extensions.git import names
 from ww_spec.extensions.git.names import BASE, BRANCH, PARENT_BRANCH
 from ww_spec.extensions.git.repository import Repository
 
 _USUAL_BASE = "main"
+_NOTE = "ww: created for "
+
+
+class Origin(NamedTuple):
+    task: str = ""
+    base: str = ""
 
 
 def start(context: Context) -> dict[str, str]:
@@ -14,16 +23,17 @@ def start(context: Context) -> dict[str, str]:
         current = repository.current_branch()
         context.say(f"Working on {current or 'a detached HEAD'}: `separate_branch` is off.")
         return {}
-    recorded = ensure(repository)
-    if not context.settings["worktrees"]:
-        _switch(repository, recorded[BRANCH])
+    with repository.alone(in_all_checkouts=True):
+        recorded = ensure(repository)
+        if not context.settings["worktrees"]:
+            switch(repository, recorded[BRANCH])
     return recorded
 
 
 def start_stand_in(context: Context) -> dict[str, str]:
     if not names.has_branch(context):
         return {}
-    known = context.values.get(BASE) or context.values.get(PARENT_BRANCH)
+    known = _recorded_base(context) or context.values.get(PARENT_BRANCH)
     base = known or names.configured_base(context)
     return {BRANCH: names.branch(context), BASE: base if isinstance(base, str) else _USUAL_BASE}
 
@@ -37,7 +47,7 @@ def return_to_base(context: Context) -> None:
     base = context.values[BASE]
     if base != repository.current_branch():
         repository.require_clean(f", which would be carried to {base}", untracked="no")
-        _switch(repository, base)
+        switch(repository, base)
     context.say(f"On {base}.")
 
 
@@ -48,26 +58,53 @@ def ensure(repository: Repository) -> dict[str, str]:
     current = repository.current_branch()
     if repository.attempt("check-ref-format", "--branch", branch).stdout != f"{branch}\n":
         raise HandlerError(f"git does not take `{branch}` as the name of a branch")
-    exists = bool(repository.tip(branch))
-    # The engine's record comes only after the handler, so a retry needs git to remember.
-    memory = f"branch.{branch}.wwBase"
-    base = context.values.get(BASE, "")
-    if not base and (exists or current == branch):
-        base = repository.attempt("config", "--get", memory).stdout.strip()
+    exists = current == branch or bool(repository.tip(branch))
+    base = (_recorded_base(context) or origin(repository, branch).base) if exists else ""
     base = base or _base(repository) or current or repository.commit_of("HEAD")
-    if exists or current == branch:
+    if exists:
         context.say(f"Took up the branch {branch}.")
-        return {BRANCH: branch, BASE: base}
+    else:
+        _create(repository, branch, base)
+        context.say(f"Created the branch {branch} from {base}.")
+    return {BRANCH: branch, BASE: base}
+
+
+def origin(repository: Repository, branch: str) -> Origin:
+    """Return what ww noted when it made a branch. An interrupted handler has recorded nothing."""
+    log = ("log", "--walk-reflogs", "--no-show-signature", "--format=%gs")
+    entries = repository.attempt(*log, f"refs/heads/{branch}", "--").stdout.splitlines()
+    if not (entries and entries[-1].startswith(_NOTE)):
+        return Origin()
+    task, _, base = entries[-1].removeprefix(_NOTE).partition(" from ")
+    return Origin(task, base)
+
+
+def listing(context: Context, words: Sequence[str]) -> None:
+    repository = Repository(context)
+    folders = {branch: folder for folder, branch in repository.worktrees().items()}
+    for branch in repository.git(
+        "for-each-ref", "--format=%(refname:strip=2)", "refs/heads"
+    ).split():
+        task, base = origin(repository, branch)
+        if task and (not words or task in words):
+            context.say(f"{task}  {branch}  (from {base})  {folders.get(branch, '')}".rstrip())
+
+
+def _create(repository: Repository, branch: str, base: str) -> None:
     start_point = repository.tip(base) or repository.commit_of(base)
     start_point = start_point or repository.commit_of(f"refs/remotes/origin/{base}")
     if not start_point:
         if not repository.commit_of("HEAD"):
             raise HandlerError(f"{branch} cannot start from {base}: make a first commit there")
         raise HandlerError(f"the base branch `{base}` does not exist")
-    repository.git("config", "--", memory, base)
-    repository.git("branch", "--no-track", "--", branch, start_point)
-    context.say(f"Created the branch {branch} from {base}.")
-    return {BRANCH: branch, BASE: base}
+    note = f"{_NOTE}{repository.context.values['ww.task.id']} from {base}"
+    ref = f"refs/heads/{branch}"
+    repository.git("update-ref", "--create-reflog", "-m", note, ref, start_point, "")
+
+
+def _recorded_base(context: Context) -> str:
+    """An earlier run of the task may have had another branch."""
+    return context.values[BASE] if context.values.get(BRANCH) == names.branch(context) else ""
 
 
 def _base(repository: Repository) -> str:
@@ -87,7 +124,7 @@ def _base(repository: Repository) -> str:
     return lines[0]
 
 
-def _switch(repository: Repository, target: str) -> None:
+def switch(repository: Repository, target: str) -> None:
     """Switch to a branch. A base may also be a tag, a commit or a remote's branch."""
     detach = not repository.tip(target) and bool(repository.commit_of(target))
     repository.git("switch", "--quiet", *["--detach"] * detach, "--", target)

@@ -1,6 +1,6 @@
 """Committing the task's work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from ww_spec.extensions import Context, HandlerError
@@ -19,6 +19,11 @@ def is_clean(context: Context) -> None:
 
 def commit(context: Context) -> None:
     repository = Repository(context)
+    with repository.alone():
+        _commit(context, repository)
+
+
+def _commit(context: Context, repository: Repository) -> None:
     repository.require_nothing_under_way()
     if made := history.already_made(repository):
         context.say(f"An earlier attempt committed {made[:12]}.")
@@ -34,6 +39,12 @@ def commit(context: Context) -> None:
     if (done := signed(repository, "commit", text)).returncode:
         raise failure(done)
     context.say(f"Committed {repository.commit_of('HEAD')[:12]}: {text.splitlines()[0]}")
+
+
+def listing(context: Context, words: Sequence[str]) -> None:
+    for made in history.commits(Repository(context), "--branches", f"--grep={history.TASK}"):
+        if made.task and (not words or made.task in words):
+            context.say(f"{made.hash[:12]}  {made.task}  {made.step}  {made.subject}")
 
 
 def message(context: Context, given: str) -> str:

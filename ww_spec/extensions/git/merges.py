@@ -12,7 +12,12 @@ _OPTIONS = ("--no-ff", "--commit", "--no-squash", "--no-edit", "--no-log", "--no
 
 
 def merge(context: Context) -> dict[str, str]:
-    repository, branch = Repository(context), context.arguments["branch"]
+    repository = Repository(context)
+    with repository.alone():
+        return _merge(context, repository, context.arguments["branch"])
+
+
+def _merge(context: Context, repository: Repository, branch: str) -> dict[str, str]:
     repository.require_nothing_under_way()
     if not (current := repository.current_branch()):
         raise HandlerError("HEAD is detached, so the merge would land on no branch")

@@ -30,8 +30,6 @@ def strategy(context: Context) -> str:
 
 
 def branch(context: Context) -> str:
-    if BRANCH in context.values:
-        return context.values[BRANCH]
     if PARENT_BRANCH in context.values:
         child = context.values["ww.task.id"].rpartition("/")[2]
         return f"{context.values[PARENT_BRANCH]}-{child.lower()}"

@@ -1,6 +1,8 @@
 """Calling git in one checkout, and the questions that several handlers ask it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ww_spec.extensions import Context, HandlerError
@@ -9,7 +11,7 @@ if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
 # No question that nobody can answer, and messages that we can recognise.
-_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"}
+_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en", "GIT_OPTIONAL_LOCKS": "0"}
 _UNDER_WAY = {
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase or `git am`",
@@ -35,6 +37,19 @@ class Repository:
 
     def holds(self, *words: str) -> bool:
         return self.attempt(*words).returncode == 0
+
+    @contextmanager
+    def alone(self, in_all_checkouts: bool = False) -> Iterator[None]:
+        """Wait for other tasks' handlers. Git's own locks fail at once, and span one command."""
+        import fcntl
+
+        folder = self.git("rev-parse", "--git-common-dir" if in_all_checkouts else "--git-dir")
+        descriptor = os.open(os.path.join(self.directory, folder), os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
 
     def commit_of(self, revision: str) -> str:
         """Return a commit's hash, or nothing if there is no such commit."""
@@ -67,7 +82,7 @@ class Repository:
         return os.path.join(self.directory, self.git("rev-parse", "--git-path", name))
 
     def require_clean(self, consequence: str = "", untracked: str = "normal") -> None:
-        options = (f"--untracked-files={untracked}", "--no-renames", "--ignore-submodules=none")
+        options = (f"--untracked-files={untracked}", "--no-renames")
         if changes := self.listed("status", "--porcelain", *options):
             files = few([change[3:] for change in changes])
             raise HandlerError(f"{self.directory} has uncommitted changes{consequence}: {files}")

@@ -14,8 +14,9 @@ def create(context: Context) -> dict[str, str]:
         context.say("No worktree: `worktrees` is off.")
         return {}
     repository = Repository(context, names.home(context))
-    recorded = branches.ensure(repository)
-    folder = _holding(repository, recorded[BRANCH]) or _add(repository, recorded[BRANCH])
+    with repository.alone(in_all_checkouts=True):
+        recorded = branches.ensure(repository)
+        folder = _holding(repository, recorded[BRANCH]) or _add(repository, recorded[BRANCH])
     # A project may be a folder within its repository.
     workspace = os.path.join(folder, repository.git("rev-parse", "--show-prefix"))
     os.makedirs(workspace, exist_ok=True)
@@ -35,13 +36,20 @@ def remove(context: Context) -> dict[str, str]:
         context.say("The task has no worktree.")
         return {}
     repository = Repository(context, names.home(context))
+    with repository.alone(in_all_checkouts=True):
+        _remove(context, repository)
+    return back
+
+
+def _remove(context: Context, repository: Repository) -> None:
     checkouts = repository.worktrees()
     kept = (next(iter(checkouts)), os.path.realpath(repository.git("rev-parse", "--show-toplevel")))
-    branch, usual = context.values[BRANCH], os.path.realpath(names.worktree(context))
-    folder = _holding(repository, branch) or (usual if usual in checkouts else "")
-    if not folder or folder in kept:
+    branch, workspace = context.values[BRANCH], os.path.realpath(context.directory)
+    # The agent may have moved the worktree to another branch.
+    folder = _holding(repository, branch) or (workspace if workspace in checkouts else "")
+    if not os.path.isdir(folder) or folder in kept:
         context.say("The task has no worktree.")
-        return back
+        return
     worktree = Repository(context, folder)
     worktree.require_clean(", so it is kept")
     worktree.require_nothing_under_way()
@@ -51,7 +59,6 @@ def remove(context: Context) -> dict[str, str]:
         raise HandlerError(f"{folder} holds the worktree {inner[0]}, so it is kept")
     repository.git("worktree", "remove", "--", folder)
     context.say(f"Removed {folder}. The branch {branch} stays.")
-    return back
 
 
 def remove_stand_in(context: Context) -> dict[str, str]:
@@ -87,12 +94,18 @@ def _holding(repository: Repository, branch: str) -> str:
 
 
 def _add(repository: Repository, branch: str) -> str:
-    folder = names.worktree(repository.context)
+    context = repository.context
+    folder = names.worktree(context)
+    held = repository.worktrees().get(os.path.realpath(folder)) if os.path.isdir(folder) else None
+    if held and branches.origin(repository, held).task == context.values["ww.task.id"]:
+        # An earlier run of this task had a branch of another name.
+        branches.switch(Repository(context, folder), branch)
+        return folder
     if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise HandlerError(f"{folder} is in the way: it is not a worktree on {branch}")
     try:
         os.makedirs(os.path.dirname(folder), exist_ok=True)
-        _exclude(Repository(repository.context, os.path.dirname(folder)), os.path.basename(folder))
+        _exclude(Repository(context, os.path.dirname(folder)), os.path.basename(folder))
     except OSError as error:
         raise HandlerError(f"cannot make a place for {folder}: {error}") from None
     repository.git("worktree", "add", "--quiet", "--", folder, branch)
