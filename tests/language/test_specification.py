@@ -17,7 +17,7 @@ def test_the_specification_names_every_key():
         for shape in (grammar.ROOT, grammar.RULE_FILE, settings.SETTINGS)
         for name, record in json_schema(shape)["$defs"].items()
         if name not in ELSEWHERE
-        for key in record["properties"]
+        for key in record.get("properties", ())
     }
     assert len(keys) > 100
     assert keys - named == set()
