@@ -203,3 +203,9 @@ def test_a_value_must_fit_its_schema(play, size):
 def test_calls_nest_to_a_stated_depth(play):
     run = play("- dig: Dig.\n- {name: deeper, call: task}", settings='{"limits": {"depth": 2}}')
     assert (run.reason, run.steps) == ("call_limit", ["dig"] * 3)
+
+
+def test_unscripted_work_succeeds_whatever_its_schema(play):
+    steps = "- {tag: Tag., variables: [{version: V., schema: {pattern: '^v[0-9]+$'}}]}"
+    assert play(steps).status == "completed"
+    assert play(steps, "agent: {tag: {variables: {version: <version>}}}").status == "refused"

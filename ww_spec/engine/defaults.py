@@ -99,7 +99,7 @@ def placeholder(variable: Variable) -> str:
         return plain
     example = _example(json.loads(variable.schema), plain)
     text = example if isinstance(example, str) else json.dumps(example)
-    return plain if forms.value_fault(variable, text) else text
+    return forms.StandIn(plain) if forms.value_fault(variable, text) else text
 
 
 def _example(schema: Any, text: str) -> Any:

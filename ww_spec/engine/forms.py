@@ -16,6 +16,10 @@ from ww_spec.language.problems import one_of, unknown
 MAX_SUMMARY = 500
 
 
+class StandIn(str):
+    """Stands for any value that fits, where none can be made from the schema. No agent has one."""
+
+
 def accept(run: Run, frame: Frame, given: HandIn) -> Form:
     """Take a hand-in's records, and return the form as filled in, or raise RefusedError."""
     form: Form = records.apply(run, frame, given.records).request.form
@@ -83,7 +87,7 @@ def value_fault(variable: Variable, value: str) -> str:
         return "is empty"
     if variable.choices:
         return "" if value in variable.choices else f"must be {one_of(variable.choices)}"
-    if not variable.schema:
+    if not variable.schema or isinstance(value, StandIn):
         return ""
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from ww_spec.language import templates
+from ww_spec.language import schemas, templates
 from ww_spec.language.builder import Builder, Context
 from ww_spec.language.nodes import plain_data
 from ww_spec.language.plan import Program, Save, Variable
@@ -35,21 +35,11 @@ def variables(
 def _schema(builder: Builder, variable: Entry) -> tuple[str, tuple[str, ...]]:
     if "schema" not in variable:
         return "", ()
-    from jsonschema import Draft202012Validator, SchemaError
-
     schema = plain_data(variable["schema"])
-    text = json.dumps(schema)
-    try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        builder.problems.error(variable["schema"].at, f"not a JSON Schema: {error.message[:200]}")
+    if fault := schemas.fault(schema):
+        builder.problems.error(variable["schema"].at, fault)
         return "", ()
-    # Following one could mean fetching it, and the engine touches nothing.
-    if re.search(r'(?<!\\)"\$(ref|dynamicRef)":', text):
-        builder.problems.error(variable["schema"].at, "a variable's schema cannot use `$ref`")
-    allowed = schema.get("enum", ()) if isinstance(schema, dict) else ()
-    allowed = [value for value in allowed if Draft202012Validator(schema).is_valid(value)]
-    return text, tuple(value if isinstance(value, str) else json.dumps(value) for value in allowed)
+    return json.dumps(schema), schemas.choices(schema)
 
 
 def saves(
