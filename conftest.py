@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 FIXTURES = Path(__file__).parent / "fixtures"
+RECORDED = ("conformance", "observed")
 
 
 def pytest_ignore_collect(collection_path):
-    """Only the conformance projects run as they are; other fixtures are broken on purpose."""
-    if collection_path.parent == FIXTURES and not collection_path.name.startswith("conformance"):
+    """Only the projects with recorded runs are tested; other fixtures are broken on purpose."""
+    if collection_path.parent == FIXTURES and not collection_path.name.startswith(RECORDED):
         return True
     return None
 

@@ -59,7 +59,7 @@ def examples(document: Source) -> list[Example]:
 def _projects(blocks: list[_Block]) -> list[list[_Block]]:
     """Each ww.yaml is a project, with the scenarios after it and all the other files."""
     projects: list[list[_Block]] = [[]]
-    shared = []
+    shared: list[_Block] = []
     for block in blocks:
         if block.path == "ww.yaml" and any(each.path == "ww.yaml" for each in projects[-1]):
             projects.append([])

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 import pytest
 
-from ww_spec.language.files import MemoryFiles
 from ww_spec.language.outline import outline
 from ww_spec.language.plan import Place, Workflow
 from ww_spec.language.problems import InvalidFileError
 from ww_spec.language.shapes import Entry
 from ww_spec.plugin import snapshots
 from ww_spec.plugin.items import fail, make_item
-from ww_spec.plugin.projects import Loaded
+from ww_spec.plugin.projects import Loaded, announce, on_disk
 from ww_spec.verify.default_run import default_run
-from ww_spec.verify.judge import misspelt, play, report
+from ww_spec.verify.judge import check, report
 from ww_spec.verify.scenario import slug
 from ww_spec.verify.suite import Suite, located
 from ww_spec.verify.transcript import transcript
@@ -45,7 +44,7 @@ def _workflow_item(parent: pytest.Collector, suite: Suite, workflow: Workflow) -
         fault = played.faults[0] if played and played.faults else None
         if played and fault and fault.kind != "undecided":
             fail(report(played, suite))
-        if _on_disk(suite) and workflow.level != "global":
+        if on_disk(suite) and workflow.level != "global":
             subject = snapshots.Subject(snapshots.plan_name(name), workflow.at, "plan", text)
             snapshots.check(request, suite, subject, lambda: text(suite))
         if fault:
@@ -69,22 +68,20 @@ def scenario_item(
 
 
 def _check_scenario(request: pytest.FixtureRequest, suite: Suite, scenario: Entry) -> None:
-    played = play(scenario, suite.plan, suite.extensions)
-    played.faults.extend(misspelt(scenario, suite.plan))
-    if _on_disk(suite):
-        request.config.hook.pytest_ww_replayed(item=request.node, suite=suite, replay=played.replay)
+    played = check(scenario, suite)
+    announce(request.node, suite, played.replay)
     if played.faults:
         fail(report(played, suite))
 
     def text(of: Suite) -> str:
-        return transcript(play(scenario, of.plan, of.extensions).replay)
+        return transcript(check(scenario, of).replay)
 
     subject = snapshots.Subject(slug(scenario["name"]), scenario.at, "transcript", text)
-    compared = _on_disk(suite) and snapshots.check(
+    compared = on_disk(suite) and snapshots.check(
         request, suite, subject, lambda: transcript(played.replay)
     )
     if not (compared or scenario.get("expect")):
-        advice = ", or record its transcript with `pytest --ww --snapshot-update`" * _on_disk(suite)
+        advice = ", or record its transcript with `pytest --ww --snapshot-update`" * on_disk(suite)
         message = f"this scenario checks nothing: give it an `expect`{advice}"
         fail(f"{suite.show(scenario.at, message)}\n\n{transcript(played.replay)}")
 
@@ -99,7 +96,3 @@ def _marks(scenario: Entry) -> Iterator[pytest.MarkDecorator]:
                 yield pytest.mark.usefixtures(*map(str, given))
             else:
                 yield getattr(pytest.mark, str(name))(reason=str(given))
-
-
-def _on_disk(suite: Suite) -> bool:
-    return not isinstance(suite.project.files, MemoryFiles)

@@ -14,9 +14,9 @@ from ww_spec.language.outline import outline
 from ww_spec.language.plan import Place, Plan
 from ww_spec.language.problems import InvalidFileError, unknown
 from ww_spec.language.project import LEVELS
-from ww_spec.plugin.items import fail
-from ww_spec.plugin.projects import Loaded, Projects
-from ww_spec.verify.judge import misspelt, play, report
+from ww_spec.plugin.items import fail, mistakes_shown
+from ww_spec.plugin.projects import Loaded, Projects, announce
+from ww_spec.verify.judge import check, report
 from ww_spec.verify.result import Result, result_of, scenario_of
 from ww_spec.verify.suite import Suite, located, project_root
 
@@ -88,20 +88,12 @@ class Workflows:
         suite, caller = self.suite, sys._getframe(1)
         at = Place(caller.f_code.co_filename, caller.f_lineno)
         given = {"name": self._item.name, "workflow": workflow, **keys}
-        try:
-            scenario = scenario_of(given, {"agent": agent, "commands": commands}, at)
-            played = play(scenario, suite.plan, suite.extensions)
-        except InvalidFileError as error:
-            mistakes = located(error.problems, suite.root)
-        else:
-            played.faults.extend(misspelt(scenario, suite.plan))
-            if self._item.config.option.ww and not isinstance(suite.project.files, MemoryFiles):
-                hook = self._item.config.hook
-                hook.pytest_ww_replayed(item=self._item, suite=suite, replay=played.replay)
-            if not played.faults:
-                return result_of(played.replay)
-            mistakes = report(played, suite)
-        fail(mistakes)
+        with mistakes_shown(suite.root):
+            played = check(scenario_of(given, {"agent": agent, "commands": commands}, at), suite)
+        announce(self._item, suite, played.replay)
+        if played.faults:
+            fail(report(played, suite))
+        return result_of(played.replay)
 
     def _of(self, suite: Loaded, root: str) -> "Workflows":
         if isinstance(suite, InvalidFileError):

@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 import pytest
 
 from ww_spec.language.plan import Place
-from ww_spec.language.problems import printable
+from ww_spec.language.problems import InvalidFileError, printable
+from ww_spec.verify.suite import located
 
 Run = Callable[[pytest.FixtureRequest], None]
 
@@ -29,7 +31,8 @@ def make_item(
     marks: Iterable[pytest.MarkDecorator] = (),
 ) -> pytest.Item:
     def test(request: pytest.FixtureRequest) -> None:
-        run(request)
+        with mistakes_shown(root):
+            run(request)
 
     for mark in marks:
         mark(test)  # `usefixtures` counts only if it is there before the item is
@@ -44,4 +47,13 @@ def node_name(name: str) -> str:
 
 
 def fail(text: str) -> NoReturn:
-    pytest.fail(text, pytrace=False)
+    raise pytest.fail.Exception(text, pytrace=False) from None
+
+
+@contextmanager
+def mistakes_shown(root: str) -> Iterator[None]:
+    """Fail with a user's mistake, such as one in an extension, and not with a traceback."""
+    try:
+        yield
+    except InvalidFileError as error:
+        fail(located(error.problems, root))

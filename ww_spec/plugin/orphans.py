@@ -1,4 +1,4 @@
-"""Snapshots whose scenario, workflow or file is gone. Each is a failing test until it is deleted."""
+"""Snapshots whose owner is gone. Each fails as a test until it is deleted."""
 
 import os
 from collections.abc import Collection, Iterator

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Collection
+from pathlib import Path
 
 import pytest
 
 from ww_spec.extensions.registry import Extensions
-from ww_spec.language.files import Files
+from ww_spec.language.files import Files, MemoryFiles
 from ww_spec.language.problems import InvalidFileError
+from ww_spec.verify.replay import Replay
 from ww_spec.verify.suite import Suite, load_suite
 
 Loaded = Suite | InvalidFileError
@@ -47,7 +49,7 @@ class Projects:
         )
 
     def load(self, files: Files, levels: Collection[str], items: str = "") -> Loaded:
-        extensions = Extensions(files.root, self._conftests(files.root))
+        extensions = Extensions(files.root, self._conftests(files))
         try:
             return load_suite(
                 files, extensions, levels, items or self._config.option.ww_items or ""
@@ -55,14 +57,24 @@ class Projects:
         except InvalidFileError as error:
             return error
 
-    def _conftests(self, root: str) -> list[object]:
-        """Return the conftest modules that pytest has loaded for a folder, from the top down."""
-        return [
-            plugin
-            for name, plugin in self._config.pluginmanager.list_name_plugin()
-            if os.path.basename(name) == "conftest.py"
-            and os.path.join(root, "").startswith(os.path.join(os.path.dirname(name), ""))
-        ]
+    def _conftests(self, files: Files) -> list[object]:
+        """Return the loaded conftest modules whose extensions a project gets.
+
+        On disk that is only its own, as in a real run. A project in memory has none of its own.
+        """
+        root = Path(files.root)
+        folders = (root, *root.parents) if isinstance(files, MemoryFiles) else (root,)
+        loaded = self._config.pluginmanager.get_plugin
+        return [m for folder in reversed(folders) if (m := loaded(str(folder / "conftest.py")))]
+
+
+def on_disk(suite: Suite) -> bool:
+    return not isinstance(suite.project.files, MemoryFiles)
+
+
+def announce(item: pytest.Item, suite: Suite, replay: Replay) -> None:
+    if item.config.option.ww and on_disk(suite):
+        item.config.hook.pytest_ww_replayed(item=item, suite=suite, replay=replay)
 
 
 def local_files(suite: Suite) -> list[str]:

@@ -29,6 +29,10 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     for marker in _MARKERS:
         config.addinivalue_line("markers", marker)
+    # No test may start a paid agent, not even through a `ww` process of its own.
+    environment = pytest.MonkeyPatch()
+    environment.setenv("WW_NO_LAUNCH", "1")
+    config.add_cleanup(environment.undo)
     if not config.option.ww_no_paths and find_spec("ww_spec.plugin.paths"):
         config.pluginmanager.import_plugin("ww_spec.plugin.paths")
     if config.option.ww_cov:

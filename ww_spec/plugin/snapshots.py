@@ -107,7 +107,8 @@ def _local_advice(config: pytest.Config, suite: Suite, subject: Subject, text: s
     if shared is suite or (isinstance(shared, Suite) and subject.text(shared) == text):
         return ""
     levels = ",".join(level for level in config.option.ww_levels if level != "local")
+    local = " or ".join(local_files(suite))
     return (
-        f"The {subject.what} depends on {' or '.join(local_files(suite))}, which others do not have."
+        f"The {subject.what} depends on {local}, which others do not have."
         f" Leave that level out with `--ww-levels={levels}`."
     )

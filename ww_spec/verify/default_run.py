@@ -1,15 +1,16 @@
 """The run that needs no scenario: all work succeeds, and each decision is the plainest one."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ww_spec.engine import State, Task, defaults, forms
 from ww_spec.engine.answers import Answer, Approved, Chosen, Force, HandIn, Ran
 from ww_spec.engine.requests import AgentWork, Approve, Choose, Execute, Request, Stop
 from ww_spec.extensions.registry import Extensions
-from ww_spec.language.plan import Pairs, Plan, Variable
+from ww_spec.language.plan import Plan
 from ww_spec.verify.faults import Fault, Played
 from ww_spec.verify.judge import breaches
+from ww_spec.verify.paths import premises
 from ww_spec.verify.replay import replay
 from ww_spec.verify.transcript import ending
 from ww_spec.verify.world import World
@@ -20,13 +21,13 @@ _LIMITS = frozenset({"loop_limit", "loop_stuck", "loop_blocked", "assessment_lim
 
 def default_run(plan: Plan, workflow: str, extensions: Extensions) -> Played:
     """Replay a workflow with no script. A fault of the kind `undecided` is not the workflow's."""
-    player = _Default(plan)
-    given = _presumed(plan, workflow)
-    own = tuple(pair for pair in given if not pair[0].startswith("ww.project_metadata."))
+    player = _Default(plan, premises.candidates(plan, workflow))
+    given = premises.presumed(plan, workflow, extensions)
+    own = tuple(pair for pair in given.items() if not pair[0].startswith("ww.project_metadata."))
     project = plan.projects[0].name if plan.projects else ""
     task_id = "" if plan.workflows[workflow].nodes[0].does.identity else "TASK-1"
     task = Task(workflow, task_id, requirements="Do the work.", project=project, values=own)
-    run = replay(plan, task, player, World(extensions, dict(given)))
+    run = replay(plan, task, player, World(extensions, given))
     if run.status == "completed":
         return Played(run, [])
     if run.reason == "invariant_breached":
@@ -40,37 +41,10 @@ def default_run(plan: Plan, workflow: str, extensions: Extensions) -> Played:
     return Played(run, [Fault(at, f"the default run {ending(run)}{causes}", run.status, step)])
 
 
-def _presumed(plan: Plan, workflow: str) -> Pairs:
-    """Return placeholders for what the workflow may rely on other runs to have left."""
-    nodes = plan.workflows[workflow].nodes
-    read = {n for w in plan.reach(workflow) for node in plan.workflows[w].nodes for n in node.reads}
-    if not any(
-        name.startswith(("ww.metadata.", "ww.project_metadata.", "ww.parent.")) for name in read
-    ):
-        return ()
-    saves = {
-        f"ww.{save.store}.{save.path}": save
-        for other in plan.workflows.values()
-        for node in other.nodes
-        for save in getattr(node.does, "saves", ())
-        if not save.append
-    }
-    own = {f"ww.{s.store}.{s.path}" for node in nodes for s in getattr(node.does, "saves", ())}
-    return tuple(
-        (
-            name,
-            defaults.placeholder(
-                Variable(name, choices=saves[name].choices if name in saves else ())
-            ),
-        )
-        for name in sorted(read - own)
-        if name in saves or name.startswith("ww.parent.")
-    )
-
-
 class _Default:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, candidates: Mapping[str, Sequence[str]]) -> None:
         self.plan = plan
+        self.candidates = candidates  # for free text that has to name something
         self.visits: Counter[object] = Counter()
         self.entered: Counter[str] = Counter()  # the workflows so far
         self.forced = False
@@ -89,10 +63,8 @@ class _Default:
                 return [self._hand_in(request, state, visit)]
             case Execute() if request.program.handler:
                 return [world.extensions.stand_in(request)]
-            case Execute() if request.prints:
-                return [Ran(stdout=self._one_of(request.prints))]
             case Execute():
-                return [defaults.success(request)]
+                return [self._run(request)]
             case Choose():
                 # Those that go on come first. Another on each return finds the way out of a loop.
                 return [Chosen(request.outcomes[visit % len(request.outcomes)][0])]
@@ -106,12 +78,25 @@ class _Default:
             return [Force("the default run goes on")]
         return []
 
+    def _run(self, execute: Execute) -> Ran:
+        outputs = (
+            text for name in execute.program.outputs for text in self.candidates.get(name, ())
+        )
+        choices = execute.prints or tuple(outputs)
+        if choices and not execute.program.equals:
+            return Ran(stdout=self._one_of(choices))
+        return defaults.success(execute)
+
     def _hand_in(self, work: AgentWork, state: State, visit: int) -> HandIn:
         form = work.form
         usual = defaults.hand_in(work, state)
         variables, metadata = dict(usual.variables), dict(usual.metadata)
-        variables |= {v.name: self._one_of(v.choices) for v in form.variables if v.choices}
-        metadata |= {s.key: self._one_of(s.choices) for s in form.metadata if s.choices}
+        for variable in form.variables:
+            if choices := variable.choices or self.candidates.get(variable.name):
+                variables[variable.name] = self._one_of(choices)
+        for save in form.metadata:
+            if choices := save.choices or self.candidates.get(f"ww.{save.store}.{save.path}"):
+                metadata[save.key] = self._one_of(choices)
         if "task_id" in variables and state.task.parent:
             variables["task_id"] = f"child-{visit + 1}"
         for variable in form.variables:

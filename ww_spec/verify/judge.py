@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from ww_spec.extensions.registry import Extensions
+from ww_spec.language.files import Files
 from ww_spec.language.plan import Place, Plan
 from ww_spec.language.problems import printable, unknown
 from ww_spec.language.shapes import Entry
@@ -19,12 +20,24 @@ _MORE_FAULTS = 8
 _LAST_STEPS = 25
 
 
-def play(scenario: Entry, plan: Plan, extensions: Extensions) -> Played:
-    """Replay a scenario, and find all that is wrong with the run."""
-    script = Script(scenario)
+def check(scenario: Entry, suite: Suite) -> Played:
+    """Play a scenario as a test of its own project."""
+    played = play(scenario, suite.plan, suite.extensions, suite.project.files)
+    return played._replace(faults=[*played.faults, *_misspelt(scenario, suite.plan)])
+
+
+def play(
+    scenario: Entry,
+    plan: Plan,
+    extensions: Extensions,
+    files: Files | None = None,
+    improvise: bool = False,
+) -> Played:
+    """Replay a scenario on any plan, and find all that is wrong with the run."""
+    script = Script(scenario, improvise)
     expect = scenario.get("expect") or Entry(scenario.at)
     try:
-        replay = script.run(plan, extensions)
+        replay = script.run(plan, extensions, files)
     except UnscriptedError as error:
         detail = f"Add to the scenario:\n{error.lines}"
         fault = Fault(scenario.at, str(error), "unscripted", error.request.label, detail)
@@ -35,7 +48,7 @@ def play(scenario: Entry, plan: Plan, extensions: Extensions) -> Played:
         at = scenario.at if step else scenario["workflow"].at
         faults.append(Fault(at, f"the run {ending(replay)}", replay.status, step))
         return Played(replay, faults)  # all else that differs follows from this
-    faults += compare(expect, replay)
+    faults += [*compare(expect, replay), *_findings(expect, plan, replay)]
     unused = script.unused(replay.status == "completed")
     return Played(replay, faults + [Fault(at, message, "unused") for at, message in unused])
 
@@ -61,7 +74,20 @@ def breaches(replay: Replay, plan: Plan, expect: Entry | None = None) -> list[Fa
     return list(faults.values())
 
 
-def misspelt(scenario: Entry, plan: Plan) -> Iterator[Fault]:
+def _findings(expect: Entry, plan: Plan, replay: Replay) -> Iterator[Fault]:
+    """Compare what exploration would remark on in this run, though it stops nothing."""
+    if "findings" not in expect:
+        return
+    from ww_spec.verify.paths.findings import shown
+
+    found = shown(plan, replay.turns)
+    yield from (Fault(f.at, f.message) for f in found if f.code not in expect["findings"])
+    for code in expect["findings"]:
+        if all(finding.code != code for finding in found):
+            yield Fault(code.at, f"expected the finding `{code}`, but the run does not show it")
+
+
+def _misspelt(scenario: Entry, plan: Plan) -> Iterator[Fault]:
     """Yield each name whose absence is expected, and that no run could ever show."""
     expect = scenario.get("expect", {})
     absent = [

@@ -3,9 +3,11 @@
 from collections import Counter, deque
 from collections.abc import Iterable
 
-from ww_spec.engine.requests import AgentWork, Approve, Execute, Label, Request, StartChild
+from ww_spec.engine.requests import Choose, Label, Request, StartChild, Stop
 from ww_spec.language.nodes import Text
 from ww_spec.language.plan import Place
+
+_PHASES: dict[type, str] = {Choose: "outcome", Stop: "stop", StartChild: "child"}
 
 
 def names(label: Label) -> tuple[str, ...]:
@@ -25,14 +27,14 @@ class Order:
             return waiting[0]
         due = self._due[0]
         for request in waiting:
-            if due in _names(request):
+            if due in turn_names(request):
                 self._later[self._due.popleft()] -= 1
                 return request
-            if isinstance(request, StartChild):
-                child = request.label.child
-                if due.endswith(f"[{child}]") or f"[{child}/" in due:
-                    return request
-        free = (r for r in waiting if not any(self._later[name] for name in _names(r)))
+        for request in waiting:
+            child = request.label.child
+            if isinstance(request, StartChild) and (f"[{child}]" in due or f"[{child}/" in due):
+                return request
+        free = (r for r in waiting if not any(self._later[name] for name in turn_names(r)))
         return next(free, waiting[0])
 
     def unused(self) -> list[tuple[Place, str]]:
@@ -41,5 +43,7 @@ class Order:
         return [(self._due[0].at, f"`{self._due[0]}` was not open at its turn in `order`")]
 
 
-def _names(request: Request) -> tuple[str, ...]:
-    return names(request.label) if isinstance(request, AgentWork | Execute | Approve) else ()
+def turn_names(request: Request) -> tuple[str, ...]:
+    """Return what `order` may call a request. What has no entry in `steps` says what it is."""
+    phase = _PHASES.get(type(request))
+    return names(request.label._replace(phase=phase) if phase else request.label)

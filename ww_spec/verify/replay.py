@@ -144,8 +144,8 @@ class _Session:
         left_open: set[str] = set()
         while waiting := [r for r in engine.pending(state) if r.id not in left_open]:
             # What ww finds out by itself waits for nobody, as in a real run.
-            request = next((r for r in waiting if isinstance(r, Survey | Lookup)), None)
-            request = self._visit(request or self.pick(waiting))
+            own = next((r for r in waiting if isinstance(r, Survey | Lookup)), None)
+            request = self._visit(own or self.pick(waiting))
             beside = tuple(other.label for other in waiting if other is not request)
             before = state
             for answer in self._answers(request, state):

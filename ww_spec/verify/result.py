@@ -50,7 +50,7 @@ def result_of(run: Replay) -> Result:
 def scenario_of(
     keys: Mapping[str, Any], scripts: Mapping[str, Mapping[str, Any]], at: Place
 ) -> Entry:
-    """Check values as a file's would be, or raise InvalidFileError; a function's, when it returns."""
+    """Check values as a file's are, or raise InvalidFileError; a function's, as it returns."""
     scenario: Entry = _read(SCENARIO, "the scenario", keys, at)
     for key, shape in (("agent", ANSWER), ("commands", FAKE)):
         script = {}

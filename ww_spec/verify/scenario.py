@@ -149,6 +149,7 @@ EXPECT = Record(
         "approvals": (_WORDS, "Every gate that was approved, in order."),
         "workflows": (_WORDS, "Every workflow that the task or a child entered, in order."),
         "breached": (_WORDS, "The name of every invariant that was breached."),
+        "findings": (_WORDS, "The code of every finding that the run shows without stopping."),
     },
 )
 SCENARIO = Record(

@@ -32,6 +32,7 @@ from ww_spec.engine.requests import (
 )
 from ww_spec.engine.state import Value
 from ww_spec.extensions.registry import Extensions
+from ww_spec.language.files import Files
 from ww_spec.language.nodes import Text, plain_data
 from ww_spec.language.plan import Pairs, Place, Plan
 from ww_spec.language.shapes import Entry
@@ -77,7 +78,8 @@ class _Visits:
 
 
 class Script:
-    def __init__(self, scenario: Entry) -> None:
+    def __init__(self, scenario: Entry, improvise: bool = False) -> None:
+        self._improvise = improvise  # take the plainest decision where the scenario takes none
         self.scenario = scenario
         self._answers = _Visits(scenario.get("agent"))
         self._fakes = _Visits(scenario.get("commands"))
@@ -90,7 +92,7 @@ class Script:
         # A scenario about a refusal must be able to leave a value out.
         self._fills_in = scenario.get("expect", {}).get("status") != "refused"
 
-    def run(self, plan: Plan, extensions: Extensions) -> Replay:
+    def run(self, plan: Plan, extensions: Extensions, files: Files | None = None) -> Replay:
         """Replay the scenario. Raises UnscriptedError at a decision that it does not take."""
         scenario = self.scenario
         saved: dict[str, Value] = {
@@ -110,7 +112,7 @@ class Script:
             modes=tuple(scenario["modes"]) if scenario.get("modes") else None,
             values=(*_texts(scenario.get("inputs", {})), *own),
         )
-        return replay(plan, task, self, World(extensions, known), self._order.pick)
+        return replay(plan, task, self, World(extensions, known, files), self._order.pick)
 
     def unused(self, completed: bool) -> list[tuple[Place, str]]:
         """Return what was scripted to no purpose."""
@@ -139,6 +141,8 @@ class Script:
         outcome = self._outcomes.pop((request.label.path, request.label.scope), None)
         if outcome is None:
             labels = [label for label, _ in request.outcomes]
+            if self._improvise:
+                return Chosen(labels[0])
             others = f"  # or {', '.join(labels[1:])}" * (len(labels) > 1)
             lines = f"agent:\n  {request.label.entry}: {{outcome: {labels[0]}}}{others}"
             raise UnscriptedError(request, "the outcome", lines)
@@ -158,7 +162,11 @@ class Script:
                 yield records
             yield GiveUp(str(given["fail"])) if "fail" in given else _dispute(given["dispute"])
             return
-        if form.collects and form.first and form.collects not in given:
+        undecided = form.collects and form.first and form.collects not in given
+        if undecided and self._improvise:
+            new = defaults.entries(form, state, 1)
+            records = records._replace(items=new.items, children=new.children)
+        elif undecided:
             lines = (
                 f"agent:\n  {label.entry}:\n    {form.collects}: [{{id: first, text: The first.}}]"
             )
@@ -172,6 +180,8 @@ class Script:
             records = records._replace(item_changes=recorded + records.item_changes)
         if not self._fills_in:
             usual = usual._replace(variables=(), metadata=(), records=Records())
+            absent = [path for path, _ in form.documents if world.content(path) is None]
+            usual = usual._replace(unwritten=tuple(absent))
         choice = str(given.get("choice", usual.records.choice))
         selected = {step: tuple(rules) for step, rules in given.get("select_rules", {}).items()}
         yield HandIn(
@@ -183,6 +193,7 @@ class Script:
             verdicts=self._judge(work, given.get("verdicts", {})),
             selections=tuple((dict(usual.selections) | selected).items()),
             records=records._replace(choice=choice, talked=form.interactive),
+            unwritten=usual.unwritten,
         )
 
     def _judge(self, work: AgentWork, verdicts: Mapping[Any, str]) -> tuple[Verdict, ...]:
@@ -205,7 +216,7 @@ class Script:
             world.edit()
         usual = world.extensions.stand_in(execute) if handler else defaults.success(execute)
         if fake is None:
-            if execute.must_print == "items":
+            if execute.must_print == "items" and not self._improvise:
                 lines = f"commands:\n  {label.name}: {{stdout: '{usual.stdout}'}}"
                 raise UnscriptedError(execute, "the items", lines)
             return usual

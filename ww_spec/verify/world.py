@@ -9,11 +9,16 @@ from ww_spec.engine.state import Value
 from ww_spec.engine.values import merged
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language import globs
+from ww_spec.language.files import Files
 from ww_spec.language.plan import Pairs
+from ww_spec.language.problems import Problems
 
 
 class World:
-    def __init__(self, extensions: Extensions, values: Mapping[str, Value] = {}) -> None:
+    def __init__(
+        self, extensions: Extensions, values: Mapping[str, Value] = {}, files: Files | None = None
+    ) -> None:
+        self._project = files or Files(extensions.root)  # only ever read
         self.extensions = extensions
         self.values = dict(values)  # project metadata and extensions' values, by template name
         self._files: dict[str, str | None] = {}
@@ -33,10 +38,19 @@ class World:
     def write(self, files: Mapping[str, str | None]) -> None:
         """Write files, or with None as their content, delete them."""
         for path, content in files.items():
-            # A file that is deleted, and that nobody wrote, was there from the start.
-            self._writes.append((path, self._files.get(path, None if content is not None else "")))
+            before = self.content(path)
+            if content is None and path not in self._files:
+                before = before or ""  # what is deleted must have been there
+            self._writes.append((path, before))
             self._files[path] = content
             self.trace("deleted" if content is None else "wrote", path)
+
+    def content(self, path: str) -> str | None:
+        """Return a file as the run has left it, or else as the project has it."""
+        if path in self._files:
+            return self._files[path]
+        source = self._project.open(path, Problems())
+        return source and source.data.decode(errors="replace")
 
     @property
     def tree(self) -> str:
