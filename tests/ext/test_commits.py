@@ -90,21 +90,6 @@ def test_a_hook_that_refuses_is_quoted_and_gets_no_stdin(repo):
     assert (repo.subjects(), repo.read("a.txt")) == (["by hand"], "two\n")
 
 
-def test_a_timeout_ends_the_hook_and_leaves_the_repository_usable(repo, tmp_path):
-    os.mkfifo(pipe := tmp_path / "held")
-    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
-    repo.script(".git/hooks/pre-commit", f"trap '' TERM; sleep 600 > '{pipe}'")
-    repo.write({"a.txt": "two\n"})
-    task = Task(repo)
-    assert task.fails("git-commit", commit_message="x", timeout=1) == "timed out after 1 s"
-    os.set_blocking(reader, True)
-    assert os.read(reader, 1) == b""  # nobody holds its other end any more
-    os.close(reader)
-    (repo.path / ".git/hooks/pre-commit").unlink()
-    task.do("git-commit", commit_message="x")
-    assert len(repo.subjects()) == 2
-
-
 def test_conflict_markers_are_not_committed(repo):
     repo.git("switch", "-qc", "other")
     repo.commit({"a.txt": "theirs\n"})

@@ -2,13 +2,29 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from subprocess import CompletedProcess, Popen
+    from subprocess import CompletedProcess
 
-_GRACE = 2  # seconds for a program to remove its lock files
+# The exit code, or None on a timeout; then stdout and stderr.
+Ended = tuple[int | None, bytes, bytes]
+# Takes argv, a folder, an environment and a timeout (0 for none). A real run brings its own, which
+# ends a program with all that it started, also after ww is killed.
+Runner = Callable[[Sequence[str], str, Mapping[str, str], float], Ended]
+
+
+def run_plainly(argv: Sequence[str], folder: str, env: Mapping[str, str], timeout: float) -> Ended:
+    from subprocess import DEVNULL, TimeoutExpired, run
+
+    try:
+        done = run(
+            argv, cwd=folder, env=env, timeout=timeout or None, stdin=DEVNULL, capture_output=True
+        )
+    except TimeoutExpired:
+        return None, b"", b""
+    return done.returncode, done.stdout, done.stderr
 
 
 class HandlerError(Exception):
@@ -27,7 +43,7 @@ class Context:
         step: str = "",
         operation: str = "",
         timeout: float = 0,
-        replaying: bool = False,
+        runner: Runner | None = run_plainly,  # None in a replay
     ) -> None:
         self.root = root
         self.directory = os.path.normpath(os.path.join(root, directory))
@@ -37,7 +53,7 @@ class Context:
         self.step = step
         self.operation = operation  # the same for each attempt at this work, and for nothing else
         self.said: list[str] = []
-        self._timeout, self._replaying = timeout, replaying
+        self._timeout, self._runner = timeout, runner
         self._began = time.monotonic()
 
     def say(self, text: str) -> None:
@@ -56,33 +72,19 @@ class Context:
 
         Raise HandlerError if it cannot start or runs out of time, or with `check`, if it fails.
         """
-        import subprocess
+        from subprocess import CompletedProcess
 
-        if self._replaying:
+        if self._runner is None:
             raise HandlerError(f"a stand-in cannot run a program, and this one runs `{argv[0]}`")
+        left = max(self._began + self._timeout - time.monotonic(), 0.001) if self._timeout else 0
+        folder = os.path.normpath(os.path.join(self.directory, directory))
         try:
-            process = subprocess.Popen(
-                argv,
-                cwd=os.path.join(self.directory, directory),
-                env={**os.environ, **env},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-            )
+            code, *output = self._runner(argv, folder, {**os.environ, "PWD": folder, **env}, left)
         except (OSError, ValueError) as error:
             raise HandlerError(f"cannot run `{argv[0]}`: {error}") from None
-        left = self._began + self._timeout - time.monotonic() if self._timeout else None
-        with process:
-            try:
-                stdout, stderr = map(os.fsdecode, process.communicate(timeout=left))
-            except subprocess.TimeoutExpired:
-                _end(process)
-                raise HandlerError(f"timed out after {self._timeout:g} s") from None
-            except BaseException:
-                _end(process)
-                raise
-        done = subprocess.CompletedProcess(argv, process.returncode, stdout, stderr)
+        if code is None:
+            raise HandlerError(f"timed out after {self._timeout:g} s")
+        done = CompletedProcess(argv, code, *map(os.fsdecode, output))
         if check and done.returncode:
             raise failure(done)
         return done
@@ -92,15 +94,3 @@ def failure(done: "CompletedProcess[str]") -> HandlerError:
     said = "\n".join(filter(None, (done.stdout.strip(), done.stderr.strip())))
     name = " ".join(done.args[:2])
     return HandlerError(f"`{name}` exited with {done.returncode}{': ' * bool(said)}{said[-4000:]}")
-
-
-def _end(process: "Popen[bytes]") -> None:
-    """End a program and all that it started."""
-    import signal
-    from contextlib import suppress
-    from subprocess import TimeoutExpired
-
-    for sent in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError, PermissionError, TimeoutExpired):
-            os.killpg(process.pid, sent)
-            process.wait(_GRACE)

@@ -9,7 +9,7 @@ from ww_spec.engine.answers import Ran
 from ww_spec.engine.requests import Execute, Lookup
 from ww_spec.extensions import offers
 from ww_spec.extensions.api import Extension, Handler, Value
-from ww_spec.extensions.context import Context, HandlerError
+from ww_spec.extensions.context import Context, HandlerError, Runner, run_plainly
 from ww_spec.extensions.crashes import crash
 from ww_spec.language.catalog import Offer
 from ww_spec.language.plan import Pairs, Place
@@ -33,13 +33,13 @@ class Extensions:
         """Asking it for `ww/git` loads no plugin. Any other use may raise InvalidFileError."""
         return self._catalog
 
-    def run(self, execute: Execute) -> Ran:
+    def run(self, execute: Execute, runner: Runner = run_plainly) -> Ran:
         """Run a handler for real. Its `stdout` is what it has to say; a failure is in `error`."""
-        return self._handle(execute, replaying=False)
+        return self._handle(execute, runner)
 
     def stand_in(self, execute: Execute) -> Ran:
         """Return what a handler gives under replay, touching nothing."""
-        return self._handle(execute, replaying=True)
+        return self._handle(execute, None)
 
     def look_up(self, lookup: Lookup) -> dict[str, str]:
         """Return those of the names that extensions compute, and can now.
@@ -112,7 +112,8 @@ class Extensions:
             raise HandlerError(f"`{name}` takes other `args` than when the task started")
         return extension, handlers[name]
 
-    def _handle(self, execute: Execute, replaying: bool) -> Ran:
+    def _handle(self, execute: Execute, runner: Runner | None) -> Ran:
+        replaying = runner is None
         try:
             extension, handler = self._handler(execute)
         except (HandlerError, InvalidFileError) as error:
@@ -128,7 +129,7 @@ class Extensions:
             step=execute.label.path or execute.label.name,
             operation=" ".join(filter(None, operation)),
             timeout=execute.program.timeout,
-            replaying=replaying,
+            runner=runner,
         )
         values: Pairs = ()
         why = ""
@@ -154,7 +155,7 @@ class Extensions:
                 lookup.values,
                 directory=directory,
                 timeout=_PATIENCE,
-                replaying=replaying,
+                runner=None if replaying else run_plainly,
             )
             for value in (value for value in extension.values if value.name in lookup.names):
                 text = self._ask(name, value.name, _computed, value, context, replaying)
