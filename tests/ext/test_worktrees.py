@@ -159,3 +159,18 @@ def test_children_work_and_land_at_the_same_time(repo):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(work, range(6)))
     assert len(parent.workspace.git("ls-files").split()) == 7
+
+
+@pytest.mark.parametrize("handler", ["is-git-clean", "git-commit"])
+def test_a_worktree_that_ww_did_not_make_is_no_change_either(repo, handler):
+    repo.git("worktree", "add", "-q", "-b", "old", "trees/old [1]")
+    Task(repo).do(handler, commit_message="x")
+    assert (repo.subjects(), repo.status) == (["by hand"], "")
+
+
+@pytest.mark.parametrize("folder", ["trees", "../trees"])
+def test_a_root_behind_a_link(repo, tmp_path, folder):
+    (tmp_path / "deep/down").mkdir(parents=True)
+    (tmp_path / "deep/down/link").symlink_to(repo.path)
+    task = started(Checkout(tmp_path / "deep/down/link"), worktree_dir=folder)
+    assert task.directory == f"{folder}/T-1"

@@ -18,7 +18,7 @@ class Origin(NamedTuple):
 
 
 def start(context: Context) -> dict[str, str]:
-    repository = Repository(context, names.home(context))
+    repository = Repository.at_home(context)
     if not names.has_branch(context):
         current = repository.current_branch()
         context.say(f"Working on {current or 'a detached HEAD'}: `separate_branch` is off.")
@@ -39,7 +39,7 @@ def start_stand_in(context: Context) -> dict[str, str]:
 
 
 def return_to_base(context: Context) -> None:
-    repository = Repository(context, names.home(context))
+    repository = Repository.at_home(context)
     branch = context.values.get(BRANCH)
     if not branch or (context.settings["worktrees"] and repository.current_branch() != branch):
         context.say("The task has not moved this checkout, so it stays where it is.")

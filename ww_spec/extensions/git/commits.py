@@ -31,6 +31,7 @@ def _commit(context: Context, repository: Repository) -> None:
     if conflicts := repository.conflicts():
         raise HandlerError(f"these conflicts are not resolved: {few(conflicts)}")
     text = message(context, context.values["commit_message"])
+    repository.hide_worktrees()
     repository.git("add", "--all", "--", ":/")
     unchanged = repository.holds("diff", "--cached", "--quiet", "--no-relative", "--no-ext-diff")
     if unchanged and not repository.commit_of("MERGE_HEAD"):

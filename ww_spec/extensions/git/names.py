@@ -47,18 +47,22 @@ def configured_base(context: Context) -> Any:
 
 
 def home(context: Context) -> str:
-    """Return the checkout that the task would work in if it had no worktree."""
-    if context.directory == os.path.normpath(context.root):
-        return context.root
-    return context.values.get("ww.project.dir") or context.root
+    """Return, from the root, the folder that the task would work in if it had no worktree."""
+    project = context.values.get("ww.project.dir")
+    if not project or context.directory == os.path.normpath(context.root):
+        return "."
+    root = context.values.get("ww.root", context.root)  # a replay has a made-up one
+    return (
+        os.path.relpath(project, root) if os.path.isabs(project) == os.path.isabs(root) else project
+    )
 
 
 def worktree(context: Context) -> str:
+    """Return the worktree's folder as the settings spell it, from `home`."""
     name = _flat(context, context.settings["worktree_name_format"]).replace("/", "-")
     if name.strip() in ("", ".", "..") or not name.isprintable():
         raise HandlerError(f"`worktree_name_format` gives {name!r}, which cannot name a folder")
-    folder = os.path.expanduser(context.settings["worktree_dir"])
-    return os.path.normpath(os.path.join(home(context), folder, name))
+    return os.path.join(context.settings["worktree_dir"], name)
 
 
 def _flat(context: Context, text: str) -> str:

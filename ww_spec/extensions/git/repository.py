@@ -1,11 +1,13 @@
 """Calling git in one checkout, and the questions that several handlers ask it."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ww_spec.extensions import Context, HandlerError
+from ww_spec.extensions.git import names
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
@@ -25,6 +27,10 @@ class Repository:
     def __init__(self, context: Context, directory: str = ".") -> None:
         self.context = context
         self.directory = os.path.normpath(os.path.join(context.directory, directory))
+
+    @classmethod
+    def at_home(cls, context: Context) -> "Repository":
+        return cls(context, os.path.join(context.root, names.home(context)))
 
     def attempt(self, *words: str, check: bool = False) -> "CompletedProcess[str]":
         return self.context.run(["git", *words], self.directory, env=_ENVIRONMENT, check=check)
@@ -69,7 +75,7 @@ class Repository:
     def worktrees(self) -> dict[str, str]:
         """Return each checkout's branch by its folder. The main one is first."""
         found: dict[str, str] = {}
-        for field in self.git("worktree", "list", "--porcelain", "-z").split("\0"):
+        for field in self.git("worktree", "list", "--porcelain").split("\n"):
             kind, _, value = field.partition(" ")
             if kind == "worktree":
                 folder = os.path.realpath(value)
@@ -78,10 +84,34 @@ class Repository:
                 found[folder] = value.removeprefix("refs/heads/")
         return found
 
+    def top(self) -> str:
+        return os.path.realpath(self.git("rev-parse", "--show-toplevel"))
+
+    def hide(self, folder: str) -> None:
+        """Make the repository here, if there is one, ignore a folder. No tracked file changes."""
+        prefix = self.attempt("rev-parse", "--show-prefix")
+        if prefix.returncode or self.holds("check-ignore", "-q", f"./{folder}/"):
+            return
+        pattern = re.sub(r"[][*?\\ ]", r"\\\g<0>", prefix.stdout.removesuffix("\n") + folder)
+        path = self.own_file("info/exclude")
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "ab") as file:
+            file.write(os.fsencode(f"\n/{pattern}/\n"))
+
+    def hide_worktrees(self) -> None:
+        """One that ww did not make is no more a change than one that it did."""
+        top = Repository(self.context, self.top())
+        inner = [f":(literal){f}" for f in self.worktrees() if f.startswith(f"{top.directory}/")]
+        if inner:
+            for found in top.listed("ls-files", "--others", "--exclude-standard", "--", *inner):
+                if found.endswith("/"):
+                    top.hide(found.removesuffix("/"))
+
     def own_file(self, name: str) -> str:
         return os.path.join(self.directory, self.git("rev-parse", "--git-path", name))
 
     def require_clean(self, consequence: str = "", untracked: str = "normal") -> None:
+        self.hide_worktrees()
         options = (f"--untracked-files={untracked}", "--no-renames")
         if changes := self.listed("status", "--porcelain", *options):
             files = few([change[3:] for change in changes])
@@ -90,7 +120,8 @@ class Repository:
     def require_nothing_under_way(self) -> None:
         folder = self.git("rev-parse", "--absolute-git-dir")
         for name, what in _UNDER_WAY.items():
-            if os.path.exists(os.path.join(folder, name)):
+            # With reftable, the ones in capitals are no files.
+            if self.commit_of(name) if name.isupper() else os.path.isdir(f"{folder}/{name}"):
                 raise HandlerError(f"{what} is under way; finish it or abort it first")
 
     def conflicts(self) -> list[str]:

@@ -1,7 +1,6 @@
 """The task's worktree: making it, and removing it."""
 
 import os
-import re
 
 from ww_spec.extensions import Context, HandlerError
 from ww_spec.extensions.git import branches, names
@@ -13,7 +12,7 @@ def create(context: Context) -> dict[str, str]:
     if not context.settings["worktrees"]:
         context.say("No worktree: `worktrees` is off.")
         return {}
-    repository = Repository(context, names.home(context))
+    repository = Repository.at_home(context)
     with repository.alone(in_all_checkouts=True):
         recorded = branches.ensure(repository)
         folder = _holding(repository, recorded[BRANCH]) or _add(repository, recorded[BRANCH])
@@ -27,7 +26,7 @@ def create(context: Context) -> dict[str, str]:
 def create_stand_in(context: Context) -> dict[str, str]:
     if not context.settings["worktrees"]:
         return {}
-    workspace = _from_root(context, names.worktree(context), real=False)
+    workspace = os.path.normpath(os.path.join(names.home(context), names.worktree(context)))
     return {**branches.start_stand_in(context), WORKSPACE: workspace}
 
 
@@ -35,7 +34,7 @@ def remove(context: Context) -> dict[str, str]:
     if not (back := remove_stand_in(context)):
         context.say("The task has no worktree.")
         return {}
-    repository = Repository(context, names.home(context))
+    repository = Repository.at_home(context)
     with repository.alone(in_all_checkouts=True):
         _remove(context, repository)
     return back
@@ -43,7 +42,7 @@ def remove(context: Context) -> dict[str, str]:
 
 def _remove(context: Context, repository: Repository) -> None:
     checkouts = repository.worktrees()
-    kept = (next(iter(checkouts)), os.path.realpath(repository.git("rev-parse", "--show-toplevel")))
+    kept = (next(iter(checkouts)), repository.top())
     branch, workspace = context.values[BRANCH], os.path.realpath(context.directory)
     # The agent may have moved the worktree to another branch.
     folder = _holding(repository, branch) or (workspace if workspace in checkouts else "")
@@ -64,15 +63,16 @@ def _remove(context: Context, repository: Repository) -> None:
 def remove_stand_in(context: Context) -> dict[str, str]:
     if not (context.settings["worktrees"] and BRANCH in context.values):
         return {}
-    return {WORKSPACE: _from_root(context, names.home(context), real=False)}
+    return {WORKSPACE: names.home(context)}
 
 
 def is_taken(context: Context) -> bool:
     if not names.has_branch(context):
         return False
-    if context.settings["worktrees"] and os.path.lexists(names.worktree(context)):
+    repository = Repository.at_home(context)
+    if context.settings["worktrees"] and os.path.lexists(_configured(repository)):
         return True
-    return bool(Repository(context).tip(names.branch(context)))
+    return bool(repository.tip(names.branch(context)))
 
 
 def _holding(repository: Repository, branch: str) -> str:
@@ -95,7 +95,7 @@ def _holding(repository: Repository, branch: str) -> str:
 
 def _add(repository: Repository, branch: str) -> str:
     context = repository.context
-    folder = names.worktree(context)
+    folder = _configured(repository)
     held = repository.worktrees().get(os.path.realpath(folder)) if os.path.isdir(folder) else None
     if held and branches.origin(repository, held).task == context.values["ww.task.id"]:
         # An earlier run of this task had a branch of another name.
@@ -105,26 +105,20 @@ def _add(repository: Repository, branch: str) -> str:
         raise HandlerError(f"{folder} is in the way: it is not a worktree on {branch}")
     try:
         os.makedirs(os.path.dirname(folder), exist_ok=True)
-        _exclude(Repository(context, os.path.dirname(folder)), os.path.basename(folder))
+        Repository(context, os.path.dirname(folder)).hide(os.path.basename(folder))
     except OSError as error:
         raise HandlerError(f"cannot make a place for {folder}: {error}") from None
     repository.git("worktree", "add", "--quiet", "--", folder, branch)
     return folder
 
 
-def _exclude(around: Repository, name: str) -> None:
-    """Hide a worktree from the repository that it lies in, if any, with no tracked change."""
-    prefix = around.attempt("rev-parse", "--show-prefix")
-    if prefix.returncode or around.holds("check-ignore", "-q", f"./{name}/"):
-        return
-    pattern = re.sub(r"[][*?\\ ]", r"\\\g<0>", prefix.stdout.removesuffix("\n") + name)
-    path = around.own_file("info/exclude")
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "ab") as file:
-        file.write(os.fsencode(f"\n/{pattern}/\n"))
+def _configured(repository: Repository) -> str:
+    written = os.path.expanduser(names.worktree(repository.context))
+    return os.path.normpath(os.path.join(repository.directory, written))
 
 
-def _from_root(context: Context, folder: str, real: bool = True) -> str:
-    if real:
-        return os.path.relpath(os.path.realpath(folder), os.path.realpath(context.root))
-    return os.path.relpath(folder, context.root)
+def _from_root(context: Context, folder: str) -> str:
+    """Git gives real paths, and the root's may go through a link."""
+    folder = os.path.realpath(folder)
+    within = os.path.relpath(folder, os.path.realpath(context.root))
+    return os.path.relpath(folder, context.root) if within.startswith("..") else within
