@@ -107,13 +107,21 @@ def explore(
     extensions: Extensions,
     max_states: int = MAX_STATES,
     forces: Forces | None = None,
+    budgets: bool = False,
 ) -> Graph:
     """Walk all paths. `forces` says at which stops the operator may force as well.
 
+    With `budgets`, every rule's attempts and every goto's count tell states apart, so that the
+    length of a path counts truly.
+
     Raises RefusedError if the workflow cannot be started.
     """
-    graph = Graph(Stepper(plan, workflow, extensions, forces))
-    key = Merger(plan, graph.stepper.liveness).key
+    return walk(Stepper(plan, workflow, extensions, forces), max_states, budgets)
+
+
+def walk(stepper: Stepper, max_states: int, budgets: bool = False) -> Graph:
+    graph = Graph(stepper)
+    key = Merger(stepper.plan, stepper.liveness, budgets).key
     known: dict[Hashable, int] = {}
 
     def edge(source: int, advance: Advance) -> Edge:
@@ -125,11 +133,11 @@ def explore(
         return made
 
     with _no_collection():
-        graph.starts = [edge(OUTSIDE, advance) for advance in graph.stepper.starts()]
+        graph.starts = [edge(OUTSIDE, advance) for advance in stepper.starts()]
         for state, position in enumerate(graph.positions):
             if state >= max_states:
                 break
-            following = graph.stepper.successors(position)
+            following = stepper.successors(position)
             if isinstance(following, Refusal):
                 graph.refusals[state], following = following, []
             graph.out.append([edge(state, advance) for advance in following])

@@ -21,8 +21,8 @@ _ONLY_TOLD = ("handover:", "arrival:", "assignment:")  # notes that only end up 
 
 
 class Merger:
-    def __init__(self, plan: Plan, liveness: Liveness) -> None:
-        self.plan, self.liveness = plan, liveness
+    def __init__(self, plan: Plan, liveness: Liveness, budgets: bool) -> None:
+        self.plan, self.liveness, self.budgets = plan, liveness, budgets
         self._collections: dict[Any, int] = {}
         self._numbers: dict[Hashable, int] = {}
 
@@ -91,7 +91,7 @@ class Merger:
             return (any(artifacts for _, _, artifacts in data.results), data.leaving)
         return data  # type: ignore[no-any-return]
 
-    def _attempts_left(self, frame: Frame) -> int | None:
+    def _attempts_left(self, frame: Frame) -> Hashable:
         """Which rule has used up the attempts makes no difference to what follows."""
         progress: Progress = frame.data
         counts = dict(progress.counts)
@@ -101,7 +101,8 @@ class Merger:
             return None
         rules = self.plan.workflows[frame.scope.workflow].nodes[frame.node].does.rules
         limits, usual = {rule.id: rule.max_fixes for rule in rules}, self.plan.settings.limits.fixes
-        return int(min(limits.get(rule, usual) - count for rule, count in counts.items()))
+        left = sorted(limits.get(rule, usual) - counts.get(rule, 0) for rule in limits | counts)
+        return tuple(left if self.budgets else left[:1])
 
     def _values(self, values: list[Any], last: dict[str, int], horizon: int) -> Hashable:
         kept = []
@@ -115,7 +116,7 @@ class Merger:
         return frozenset(kept)
 
     def _entries(self, state: State) -> int:
-        """Return a number for the collections, without the reasons that their entries were given."""
+        """Return a number for the collections, but for why an entry failed."""
         if (number := self._collections.get(state.collections)) is None:
             plain = frozenset(
                 (context, each.opened, *(entry._replace(why="") for entry in each.listed()))
@@ -148,7 +149,7 @@ class Merger:
             elif name != "handoffs:" or self._hands_off(state):
                 kept.append((name, note))
         # A goto's count only decides when the operator is asked, so the highest stands for all.
-        return frozenset(kept + [max(gotos)] if gotos else kept)
+        return frozenset(kept + (gotos if self.budgets else sorted(gotos)[-1:]))
 
     def _hands_off(self, state: State) -> bool:
         return isinstance(self.plan.workflows[state.task.workflow].nodes[-1].does, Handoff)

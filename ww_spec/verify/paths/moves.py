@@ -78,13 +78,17 @@ class Moves:
             return self._hand_ins(request, position) + [_GIVES_UP] * gives_up
         if isinstance(request, Stop):
             hopeless = request.missing or request.reason == "invariant_breached"
-            forced = bool(request.force and self.forces and self.forces(request))
-            return [_RETRY] * bool(request.retry and not hopeless) + [_FORCE] * forced
+            return [_RETRY] * bool(request.retry and not hopeless) + [_FORCE] * self.may_force(
+                request
+            )
         if isinstance(request, Choose):
             return [Move(Chosen(label)) for label, _ in request.outcomes]
         if isinstance(request, Approve):
             return [Move(Approved(str(position.edits)))]
         return [Move(ChildStarted())]
+
+    def may_force(self, stop: Stop) -> bool:
+        return bool(stop.force and self.forces and self.forces(stop))
 
     def _node(self, request: AgentWork | Execute) -> Node:
         return self.plan.workflows[request.label.workflow].nodes[request.label.node]

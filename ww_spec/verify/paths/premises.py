@@ -23,22 +23,13 @@ def presumed(plan: Plan, workflow: str, extensions: Extensions) -> dict[str, Val
     if not wanted:
         return {}
     own = {name for node in uses.with_calls(plan, workflow) for name in _kept(node, extensions)}
-    found: dict[str, Value] = {}
-    for node in uses.nodes_of(plan.workflows.values()):
-        lists = [f"ww.{s.store}.{s.path}" for s in getattr(node.does, "saves", ()) if s.append]
-        for name in wanted.intersection(_kept(node, extensions)):
-            text = f"<{name.removeprefix('ww.')}>"
-            if name in lists:
-                if any(name not in each.lists and _reads(each.nodes, name) for each in reached):
-                    found[name] = (text,)
-            # A task's own values come from earlier runs only for the workflow that is started.
-            elif name not in own and (name in own_reads or name.startswith(uses.PROJECT)):
-                found[name] = text
-    return dict(sorted(found.items()))
-
-
-def _reads(nodes: Iterable[Node], name: str) -> bool:
-    return any(name in node.reads for node in nodes)
+    kept = {n for node in uses.nodes_of(plan.workflows.values()) for n in _kept(node, extensions)}
+    return {
+        name: f"<{name.removeprefix('ww.')}>"
+        for name in sorted((wanted & kept) - own - set(plan.workflows[workflow].lists))
+        # A task's own values come from earlier runs only for the workflow that is started.
+        if name in own_reads or name.startswith(uses.PROJECT)
+    }
 
 
 def _kept(node: Node, extensions: Extensions) -> list[str]:

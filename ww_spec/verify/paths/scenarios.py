@@ -10,6 +10,7 @@ from ww_spec.engine import Task
 from ww_spec.engine.answers import Approved, Chosen, Force, GiveUp, HandIn, Ran, Retry
 from ww_spec.engine.requests import AgentWork, Execute, Item, Label
 from ww_spec.engine.state import Value
+from ww_spec.verify.order import turn_names
 from ww_spec.verify.paths import uses
 from ww_spec.verify.paths.moves import Move
 from ww_spec.verify.paths.stepping import Step
@@ -48,8 +49,8 @@ def scenario(name: str, steps: Iterable[Step], presumed: Mapping[str, Value]) ->
     for key, value in presumed.items():
         saved = key.startswith(uses.METADATA)
         path = key.removeprefix("ww.").removeprefix("metadata.") if saved else key
-        said = value if isinstance(value, str) else list(value)
-        data.setdefault("metadata" if saved else "values", {})[path] = said
+        given = value if isinstance(value, str) else list(value)
+        data.setdefault("metadata" if saved else "values", {})[path] = given
     agent, commands = _Visits(), _Visits()
     asked: dict[tuple[str, str], tuple[str, Data]] = {}
     operator: list[Any] = []
@@ -78,11 +79,20 @@ def scenario(name: str, steps: Iterable[Step], presumed: Mapping[str, Value]) ->
 
 
 def _order(steps: list[Step]) -> list[str]:
-    """Return the order in which open requests were taken, up to the last that was not the first."""
-    taken = [step for step in steps if step.place is not None]
-    while taken and not taken[-1].place:
-        taken.pop()
-    return [step.request.label.entry for step in taken if not isinstance(step.request, Task)]
+    """Return the order of all that was done while open requests were taken out of turn."""
+    unusual = [index for index, step in enumerate(steps) if step.place]
+    if not unusual:
+        return []
+    entries = [
+        turn_names(request)[0]
+        for request, *_ in steps[: unusual[-1] + 1]
+        if not isinstance(request, Task)
+    ]
+    # An earlier visit of a step would use up its turn.
+    first = next(index for index, step in enumerate(steps) if step.place is not None)
+    while (earlier := min(map(entries.index, set(entries[first:])))) < first:
+        first = earlier
+    return entries[first:]
 
 
 def _answer(work: AgentWork, move: Move, number: int) -> Data:

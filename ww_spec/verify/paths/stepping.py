@@ -1,13 +1,14 @@
 """What follows from a move. It plays the world as a replay does, so each path is a scenario."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ww_spec import engine
 from ww_spec.engine import Event, RefusedError, Task
 from ww_spec.engine.answers import Answer, Found, Surveyed
-from ww_spec.engine.requests import AgentWork, Execute, Lookup, Request, StartChild, Survey
-from ww_spec.engine.state import EMPTY, Frame
+from ww_spec.engine.requests import AgentWork, Execute, Lookup, Request, StartChild, Stop, Survey
+from ww_spec.engine.runs import unstartable
+from ww_spec.engine.state import EMPTY, Frame, Value
 from ww_spec.engine.values import merged
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language import globs
@@ -33,8 +34,8 @@ class Step(NamedTuple):
 
 
 class Refusal(NamedTuple):
-    request: Request | Task
-    move: Move | None
+    request: Request
+    move: Move
     message: str
 
 
@@ -49,18 +50,24 @@ class Stepper:
         extensions: Extensions,
         forces: Forces | None = None,
         sizes: tuple[int, ...] = SIZES,
+        given: Mapping[str, Value] = {},
     ) -> None:
+        """`given` counts as set, beside what other workflows save. Raises RefusedError."""
+        if reason := unstartable(plan, workflow):
+            raise RefusedError(reason)
         self.plan, self.workflow, self.extensions = plan, workflow, extensions
         self.liveness = Liveness(plan, workflow, skips=forces is not None)
         self.moves = Moves(plan, workflow, extensions, self.liveness.deciding, forces, sizes)
         self.races = races.find(plan, workflow)
-        presumed = premises.presumed(plan, workflow, extensions)
+        presumed = premises.presumed(plan, workflow, extensions) | dict(given)
         self.presumed = {
             name: self.moves.candidates.get(name, (value,))[0] for name, value in presumed.items()
         }
 
+    def forces(self, stop: Stop | None) -> bool:
+        return bool(stop and self.moves.may_force(stop))
+
     def starts(self) -> Iterator[Advance]:
-        """Raises RefusedError if the workflow cannot be started."""
         project = {k: v for k, v in self.presumed.items() if k.startswith(uses.PROJECT)}
         own = tuple(pair for pair in self.presumed.items() if pair[0] not in project)
         names_itself = self.plan.workflows[self.workflow].nodes[0].does.identity

@@ -1,0 +1,217 @@
+"""A project's findings, workflow by workflow, with its waivers applied."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ww_spec.engine.requests import Stop
+from ww_spec.engine.state import Value
+from ww_spec.language import invariants
+from ww_spec.language.plan import Each, Once, Place
+from ww_spec.verify.paths import comments, findings, slips, uses, waivers
+from ww_spec.verify.paths.finding import Finding
+from ww_spec.verify.paths.graph import MAX_STATES, Graph, walk
+from ww_spec.verify.paths.moves import SIZES
+from ww_spec.verify.paths.stepping import Stepper
+from ww_spec.verify.suite import Suite
+from ww_spec.verify.written import spots
+
+_RUNS_BESIDE = 10  # after a whole exploration
+_RUNS_INSTEAD = 100
+
+
+class Result(NamedTuple):
+    findings: list[Finding]
+    waived: list[Finding]
+    states: int
+    exhaustive: bool
+    runs: int  # that were sampled
+    happenings: set[str] | None  # None if some may be hidden
+
+    @property
+    def summary(self) -> str:
+        if not self.exhaustive:
+            told = [f"sampled: the first {self.states:,} states"]
+        else:
+            which = "every path" if self.happenings is not None else "every path up to its findings"
+            told = [f"{which}, with up to {max(SIZES)} items or children: {self.states:,} states"]
+        told += [f"{self.runs} random runs"] * bool(self.runs)
+        return ", ".join(told + [f"{len(self.waived)} waived"] * bool(self.waived))
+
+
+class Checker:
+    def __init__(
+        self, suite: Suite, max_states: int | None = None, sample: bool = True, seed: object = 0
+    ) -> None:
+        self.suite, self.plan = suite, suite.plan
+        self.max_states, self.sample, self.seed = max_states or MAX_STATES, sample, seed
+        self._results: dict[str, Result] = {}
+        self._spots = list(spots(suite.project.config))
+        self._comments = list(self._read_comments())
+        starts = [spot.entry.at for spot in self._spots] + [i.at for i in self.plan.invariants]
+        self._waivers, self._bad_waivers = waivers.read(self._comments, sorted(starts))
+
+    def workflow(self, name: str) -> Result:
+        """Raises RefusedError if it cannot be started."""
+        if name not in self._results:
+            self._results[name] = self._check(name)
+        return self._results[name]
+
+    @property
+    def has_more(self) -> bool:
+        """Whether there is anything to check that is no one workflow's."""
+        return bool(self.plan.invariants or self._waivers or self._bad_waivers or self._slips[""])
+
+    def project(self) -> list[Finding]:
+        """Return the findings that are no one workflow's."""
+        found = [*self._slips[""], *self._idle_invariants()]
+        standing = [finding for finding in found if not self._is_waived(finding)]
+        return [*self._bad_waivers, *standing, *self._idle_waivers(found)]
+
+    def _is_waived(self, finding: Finding) -> bool:
+        return any(waiver.covers(finding) for waiver in self._waivers)
+
+    def _check(self, name: str) -> Result:
+        found = {finding.identity: finding for finding in self._slips[name]}
+        passed: list[Stop] = []
+        while True:
+            graph = walk(self._stepper(name, passed), self.max_states)
+            latest = findings.of(graph)
+            # What lies behind a waived finding has to be checked too.
+            more = [
+                f.stop for f in latest if f.stop and f.identity not in found and self._is_waived(f)
+            ]
+            found = {finding.identity: finding for finding in latest} | found
+            if not more:
+                break
+            passed += more
+        runs = self._runs(name, graph)
+        every = list(found.values())
+        if runs:
+            from ww_spec.verify.paths import sampling
+
+            stepper = self._stepper(name, passed, sampling.sizes(self.plan))
+            every += sampling.search(stepper, every, runs, f"{self.seed} {name}")
+        if not graph.exhaustive:
+            message = (
+                f"`{name}` has more than {self.max_states:,} states, so its paths were only "
+                "sampled; raise --ww-states, or split it"
+            )
+            every.append(Finding("sampled", self.plan.workflows[name].at, message))
+        every.sort(key=lambda finding: (finding.severity, finding.at))
+        whole = findings.is_whole(graph, latest)
+        return Result(
+            [finding for finding in every if not self._is_waived(finding)],
+            [finding for finding in every if self._is_waived(finding)],
+            len(graph.out),
+            graph.exhaustive,
+            runs,
+            (findings.happenings(graph) if self.plan.invariants else set()) if whole else None,
+        )
+
+    def _stepper(self, name: str, passed: list[Stop], sizes: tuple[int, ...] = SIZES) -> Stepper:
+        """Waived metadata is taken to be there, and any other waived stop is forced."""
+        missing = [stop.missing for stop in passed if stop.missing.startswith(uses.METADATA)]
+        given: dict[str, Value] = {value: f"<{value[3:]}>" for value in missing}
+        forced = {(stop.label.at, stop.reason, stop.missing) for stop in passed}
+        nodes = self.plan.workflows[name].nodes
+        # A workflow that is called from an item's stage has an item only then.
+        reads_item = any(read.startswith("ww.item.") for node in nodes for read in node.reads)
+        borrows = reads_item and bool(uses.callers(self.plan, name))
+
+        def forces(stop: Stop) -> bool:
+            if borrows and stop.missing.startswith("ww.item."):
+                return True
+            return (stop.label.at, stop.reason, stop.missing) in forced
+
+        needed = forces if forced or borrows else None
+        return Stepper(self.plan, name, self.suite.extensions, needed, sizes, given)
+
+    def _runs(self, name: str, graph: Graph) -> int:
+        if not self.sample:
+            return 0
+        if not graph.exhaustive:
+            return _RUNS_INSTEAD
+        nodes = uses.nodes_of(self.plan.workflows[each] for each in self.plan.reach(name))
+        abstracted = any(
+            isinstance(node.does, Each | Once)
+            or any(
+                not read.startswith("ww.") or read.startswith(uses.METADATA) for read in node.reads
+            )
+            for node in nodes
+        )
+        return _RUNS_BESIDE * abstracted
+
+    def _idle_invariants(self) -> Iterator[Finding]:
+        plan = self.plan
+        startable = [name for name, each in plan.workflows.items() if not each.unstartable]
+        for invariant in plan.invariants:
+            if invariant.form == "completes_with":
+                continue
+            about = [name for name in invariant.workflows or startable if name in startable]
+            about.sort(
+                key=lambda name: (
+                    invariant.event not in invariants.events(plan.workflows[name], plan.names)
+                )
+            )
+            seen = (self.workflow(name).happenings for name in about)
+            if about and not any(each is None or invariant.event in each for each in seen):
+                message = (
+                    f'no path reaches `{invariant.event}`, so "{invariant.name}" promises nothing'
+                )
+                yield Finding("idle-invariant", invariant.at, message, invariant.name)
+
+    def _idle_waivers(self, own: list[Finding]) -> Iterator[Finding]:
+        static = [*own, *(finding for found in self._slips.values() for finding in found)]
+        startable = [name for name, each in self.plan.workflows.items() if not each.unstartable]
+        for waiver in self._waivers:
+            if any(map(waiver.covers, static)):
+                continue
+            home = self._home(waiver.at._replace(line=waiver.lines[0] + 1, column=0))
+            results = map(self.workflow, sorted(startable, key=lambda name: name != home))
+            # In doubt, it may waive something that is hidden.
+            if not any(r.happenings is None or any(map(waiver.covers, r.waived)) for r in results):
+                message = f"there is no `{waiver.code}` here to waive; remove the comment"
+                yield Finding("idle-waiver", waiver.at, message)
+
+    @cached_property
+    def _slips(self) -> dict[str, list[Finding]]:
+        """By the workflow in whose lines they are, or by no name."""
+        found: dict[str, list[Finding]] = {name: [] for name in ("", *self.plan.workflows)}
+        for finding in slips.find(self.suite.project, self._spots, self._comments):
+            found[self._home(finding.at)].append(finding)
+        return found
+
+    def _home(self, at: Place) -> str:
+        index = bisect(self._definitions, at, key=lambda each: each[0]) - 1
+        start, name = self._definitions[index] if index >= 0 else (at, "")
+        return (
+            name
+            if start.file == at.file and name and not self.plan.workflows[name].unstartable
+            else ""
+        )
+
+    @cached_property
+    def _definitions(self) -> list[tuple[Place, str]]:
+        config = self.suite.project.config
+        others = [
+            *(
+                entry.at
+                for part in (config.handlers, config.modes, config.documents)
+                for entry in part.values()
+            ),
+            *(hook.at for hooks in config.hooks.values() for hook in hooks),
+            *(name.at for name in (*config.rules, *config.profiles) if hasattr(name, "at")),
+        ]
+        own = [(workflow.at, name) for name, workflow in self.plan.workflows.items()]
+        return sorted(own + [(at, "") for at in others])
+
+    def _read_comments(self) -> Iterator[comments.Comment]:
+        project = self.suite.project
+        rules = [
+            rule.entry.at.file for group in project.shared.rules.members.values() for rule in group
+        ]
+        for path in dict.fromkeys([*project.config.read_files, *self.suite.files, *rules]):
+            if source := project.files.read(path):
+                yield from comments.of(source)

@@ -1,0 +1,71 @@
+"""All that a workflow's graph shows to be wrong, each with its shortest path."""
+
+from collections.abc import Iterator
+
+from ww_spec.engine import monitors
+from ww_spec.language.plan import Command, Node, Work
+from ww_spec.verify.paths import counterexamples, traps
+from ww_spec.verify.paths.finding import Finding
+from ww_spec.verify.paths.graph import Graph
+from ww_spec.verify.paths.position import leaves
+from ww_spec.verify.paths.symptoms import Symptoms
+
+
+def of(graph: Graph) -> list[Finding]:
+    stepper = graph.stepper
+    symptoms = Symptoms(stepper.plan, stepper.moves.candidates)
+    found = list(traps.refused(graph))
+    for state, position in enumerate(graph.positions):
+        for leaf in leaves(position.state):
+            found += [(state, finding) for finding in symptoms.of(leaf.request)]
+    found = [(state, finding) for state, finding in found if not stepper.forces(finding.stop)]
+    blocked = {state for state, finding in found if finding.stop} | set(graph.refusals)
+    found += traps.find(graph, symptoms, blocked)
+    first: dict[object, Finding] = {}
+    for state, finding in found:
+        if finding.identity not in first:
+            steps = [edge.step for edge in graph.path_to(state)]
+            position = graph.positions[state]
+            first[finding.identity] = counterexamples.shown(finding, stepper, steps, position)
+    findings = list(first.values())
+    return findings + list(_unreachable(graph)) if is_whole(graph, findings) else findings
+
+
+def is_whole(graph: Graph, findings: list[Finding]) -> bool:
+    """Say whether what the graph lacks cannot happen, and is not merely hidden behind a fault."""
+    return graph.exhaustive and not graph.refusals and not any(each.stop for each in findings)
+
+
+def happenings(graph: Graph) -> set[str]:
+    """Return every name of every event on some path."""
+    events = {
+        event
+        for edge in graph.edges()
+        for turn in edge.step.turns
+        for event in turn.events
+        if event.kind in ("started", "chose")
+    }
+    return {name for event in events for name in monitors.names(event)}
+
+
+def _unreachable(graph: Graph) -> Iterator[Finding]:
+    workflow = graph.stepper.plan.workflows[graph.stepper.workflow]
+    labels = (
+        event.label
+        for edge in graph.edges()
+        for turn in edge.step.turns
+        for event in turn.events
+        if event.kind in ("started", "stopped")
+    )
+    reached = {label.node for label in labels if label.workflow == workflow.name}
+    missed: list[Node] = []
+    index = 0
+    while index < len(workflow.nodes):
+        node = workflow.nodes[index]
+        unreached = node.role == "step" and node.id not in reached
+        if unreached and not any(node.path == other.path for other in missed):
+            missed.append(node)
+        # Repairs, and the steps inside one that is told of already, are not told of.
+        index = node.end if unreached or isinstance(node.does, Work | Command) else index + 1
+    for node in missed:
+        yield Finding("unreachable", node.at, f"no path of `{workflow.name}` reaches `{node.path}`")

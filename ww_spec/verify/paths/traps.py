@@ -1,0 +1,148 @@
+"""The places that no run gets past without force. A limit that a run merely can meet is none."""
+
+from collections.abc import Collection, Iterator
+
+from ww_spec.engine.answers import HandIn
+from ww_spec.engine.forms import value_fault
+from ww_spec.engine.requests import AgentWork, Label, Stop
+from ww_spec.verify.paths.finding import Finding
+from ww_spec.verify.paths.graph import Graph
+from ww_spec.verify.paths.position import frames, leaves
+from ww_spec.verify.paths.stepping import Refusal
+from ww_spec.verify.paths.symptoms import Symptoms
+
+Found = tuple[int, Finding]  # with the state that shows it
+
+_WHY = {
+    "loop_limit": "no path breaks the loop or meets its conditions",
+    "loop_stuck": "no path meets its conditions",
+    "loop_blocked": "no path meets its conditions",
+    "goto_limit": "every path is sent back by a `goto`",
+    "call_limit": "every path nests calls too deep",
+    "handler_failed": "no output meets all that is asked of it",
+    "fix_limit": "it is handed back on every path",
+}
+
+
+def refused(graph: Graph) -> Iterator[Found]:
+    """Yield the requests that take none of the answers that they ask for."""
+    for state, refusal in graph.refusals.items():
+        label = refusal.request.label
+        if name := _made_up(refusal):
+            message = (
+                f"no value was found that fits the schema of `{name}`, so the paths beyond "
+                f"`{label.name}` are not checked; give the schema `examples`"
+            )
+            yield state, Finding("no-example", label.at, message)
+        else:
+            message = f"`{label.name}` cannot be passed on this path: {refusal.message}"
+            yield state, Finding("cannot-pass", label.at, message)
+
+
+def _made_up(refusal: Refusal) -> str:
+    work, given = refusal.request, refusal.move.answer
+    if not (isinstance(work, AgentWork) and isinstance(given, HandIn)):
+        return ""
+    values = dict(given.variables)
+    return next((v.name for v in work.form.variables if value_fault(v, values[v.name])), "")
+
+
+def find(graph: Graph, symptoms: Symptoms, blocked: Collection[int]) -> Iterator[Found]:
+    """Yield the traps, inner ones first. `blocked` are the states that have a finding already."""
+    stops: dict[tuple[str, int], list[tuple[int, Stop]]] = {}
+    for state, position in enumerate(graph.positions[: len(graph.out)]):
+        if state not in graph.onward and state not in blocked:
+            for leaf in leaves(position.state):
+                if isinstance(stop := leaf.request, Stop) and stop.reason != "handler_interrupted":
+                    stops.setdefault((stop.label.workflow, leaf.node), []).append((state, stop))
+    excused = set(blocked)
+    for found in sorted(stops.values(), key=lambda found: _depth(graph, *found[0]), reverse=True):
+        region = _Region(graph, found[0][1].label, excused)
+        for state, stop in found:
+            if stop.reason == "handoff_limit":
+                continue
+            # Where a retry starts afresh, it has to lead out; otherwise some way in has to.
+            if not (region.left_from(state) if stop.retry else region.ever_left()):
+                excused |= {each for each, _ in found}
+                yield state, _trapped(stop, symptoms)
+                break
+            if not stop.retry:
+                break
+    if not excused and graph.exhaustive:
+        yield from _endless(graph, [each for found in stops.values() for each in found])
+
+
+def _depth(graph: Graph, state: int, stop: Stop) -> tuple[int, int, int]:
+    return (len(graph.positions[state].above), stop.label.path.count(">"), stop.label.node)
+
+
+def _trapped(stop: Stop, symptoms: Symptoms) -> Finding:
+    label = stop.label
+    if symptoms.is_guess(stop):
+        message = f"no value was found that `{label.name}` takes, so what follows is not checked"
+        return Finding("no-example", label.at, f"{message}: {stop.message}", stop=stop)
+    why = _WHY.get(stop.reason, "it fails on every path")
+    details = "".join(f" ({failure.id}: {failure.why})" for failure in stop.failures[:1])
+    message = f"`{label.name}` cannot be passed without force: {why}"
+    if not (stop.reason == "loop_limit" and stop.retry):
+        message += details
+    return Finding("cannot-pass", label.at, message, stop=stop)
+
+
+def _endless(graph: Graph, stops: list[tuple[int, Stop]]) -> Iterator[Found]:
+    for state, stop in sorted(stops, key=lambda found: found[0]):
+        if stop.reason == "handoff_limit":
+            steps = graph.path_to(state)
+            entered = [e.detail for edge in steps for e in edge.step.events if e.kind == "began"]
+            circle = entered[len(entered) - 1 - entered[::-1].index(stop.label.workflow) :]
+            earlier = entered[: -len(circle)]
+            while earlier and earlier[-1] not in circle:
+                circle.insert(0, earlier.pop())
+            message = f"the task can never complete: it is handed on for ever ({', '.join(circle)})"
+            yield state, Finding("cannot-complete", stop.label.at, message, stop=stop)
+            return
+    if stops and not graph.ends:
+        state, stop = max(stops, key=lambda found: (not found[1].retry, -found[0]))
+        workflow = graph.stepper.plan.workflows[graph.stepper.workflow]
+        message = f"no path completes `{workflow.name}` without force"
+        yield state, Finding("cannot-complete", workflow.at, message, stop=stop)
+
+
+class _Region:
+    """The states in which one node is under way."""
+
+    def __init__(self, graph: Graph, label: Label, excused: Collection[int]) -> None:
+        self.graph, self.label, self.excused = graph, label, excused
+        self._leavable: set[int] = set()
+
+    def holds(self, state: int) -> bool:
+        position, label = self.graph.positions[state], self.label
+        return any(
+            frame.node == label.node and frame.scope.workflow == label.workflow
+            for task in (position.state, *(above for above, _ in position.above))
+            for frame in frames(task.frame)
+        )
+
+    def _in_doubt(self, state: int) -> bool:
+        """Another fault, or the end of the budget, hides what would follow."""
+        return state in self.excused or state >= len(self.graph.out)
+
+    def left_from(self, start: int) -> bool:
+        todo, seen = [start], {start}
+        while todo:
+            state = todo.pop()
+            if state in self._leavable or self._in_doubt(state) or not self.holds(state):
+                self._leavable.add(start)
+                return True
+            for edge in reversed(self.graph.after(state)):
+                if edge.target not in seen:
+                    seen.add(edge.target)
+                    todo.append(edge.target)
+        return False
+
+    def ever_left(self) -> bool:
+        return any(
+            self._in_doubt(state) or not all(self.holds(e.target) for e in self.graph.after(state))
+            for state in range(len(self.graph.positions))
+            if self.holds(state)
+        )
