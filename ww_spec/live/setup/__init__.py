@@ -1,0 +1,1 @@
+"""What `ww init` writes into a repository, and how it merges with what is there."""

@@ -1,0 +1,93 @@
+"""The first `ww.yaml` and its scenario, built around the repository's own test command."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ww_spec.live.setup.texts import template
+
+# A file, what it must hold, and the command that this stands for. The first that fits is taken.
+_SIGNS = (
+    ("Makefile", rb"(?m)^test\s*:(?!=)", "make test"),
+    ("justfile", rb"(?m)^@?test\b.*:(?!=)", "just test"),
+    ("package.json", rb'"scripts"\s*:\s*\{(?:[^"}]|"(?:\\.|[^"\\])*")*?"test"\s*:(?!\s*"echo)', ""),
+    ("Cargo.toml", b"", "cargo test"),
+    ("go.mod", b"", "go test ./..."),
+    ("gradlew", b"", "./gradlew test"),
+    ("build.gradle*", b"", "gradle test"),
+    ("mvnw", b"", "./mvnw test"),
+    ("pom.xml", b"", "mvn test"),
+    ("mix.exs", b"", "mix test"),
+    ("Package.swift", b"", "swift test"),
+    ("*.sln", b"", "dotnet test"),
+    ("*.csproj", b"", "dotnet test"),
+    (".rspec", b"", "bundle exec rspec"),
+    ("Rakefile", rb"test", "bundle exec rake test"),
+    ("phpunit.xml*", b"", "vendor/bin/phpunit"),
+    ("manage.py", rb"django", "python manage.py test"),
+    ("pytest.ini", b"", "pytest"),
+    ("pyproject.toml", rb"pytest", "pytest"),
+    ("setup.cfg", rb"pytest", "pytest"),
+    ("tox.ini", b"", "tox"),
+    ("test_*.py", b"", "pytest"),
+    ("test*/**/test_*.py", b"", "pytest"),
+    ("test*/**/*_test.py", b"", "pytest"),
+)
+_NODE_RUNNERS = {
+    "pnpm-lock.yaml": "pnpm test",
+    "yarn.lock": "yarn test",
+    "bun.lock": "bun run test",
+}
+_PYTHON_RUNNERS = {"uv.lock": "uv run pytest", "poetry.lock": "poetry run pytest"}
+
+_COMMAND = """\
+      - name: tests
+        argv: %s
+        idempotent: true
+        on_failure: fix"""
+_NO_COMMAND = """\
+      # Once there is a test command, have ww run it: `argv: [make, test]` and `on_failure: fix`.
+      - tests: Try out what you changed, and say what you saw.
+        writes: []"""
+_REPAIRED = """\
+scenarios:
+  - name: a failing test run goes back to the agent
+    workflow: change
+    commands:
+      tests: [{exit: 1, stdout: 1 failed}, {exit: 0}]
+    expect:
+      status: completed
+      steps: [implement, tests, tests (repair), tests, report]
+"""
+_TRIED = """\
+scenarios:
+  - name: a change is tried out before it is reported
+    workflow: change
+    expect:
+      status: completed
+      steps: [implement, tests, report]
+"""
+
+
+def files(command: list[str]) -> dict[str, str]:
+    step = _COMMAND % json.dumps(command, ensure_ascii=False) if command else _NO_COMMAND
+    return {
+        "ww.yaml": template("ww.yaml", tests=step),
+        "change.ww.yaml": _REPAIRED if command else _TRIED,
+    }
+
+
+def test_command(root: Path) -> list[str]:
+    return next(_test_commands(root), "").split()
+
+
+def _test_commands(root: Path) -> Iterator[str]:
+    def runner(locks: dict[str, str], plain: str) -> str:
+        return next((line for lock, line in locks.items() if (root / lock).exists()), plain)
+
+    for glob, holds, command in _SIGNS:
+        if any(path.is_file() and re.search(holds, path.read_bytes()) for path in root.glob(glob)):
+            if command == "pytest":
+                yield runner(_PYTHON_RUNNERS, command)
+            yield command or runner(_NODE_RUNNERS, "npm test")
