@@ -111,3 +111,17 @@ def test_a_signing_failure_follows_the_setting(repo, task):
     ran = Task(repo, on_signing_failure="unsigned").do(*LAND)
     assert "unsigned" in ran.stdout
     assert repo.git("rev-parse", f"{merged(ran)}^2") == repo.git("rev-parse", "topic")
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_merge_that_was_ended_in_its_hook_is_redone_unless_edited(repo, task, edited):
+    repo.script(".git/hooks/pre-merge-commit", 'rm "$0"; kill $PPID')
+    task.fails(*LAND)
+    assert "A  b.txt" in repo.status
+    if edited:
+        repo.write({"b.txt": "mine"})
+        repo.git("add", "b.txt")
+        assert "uncommitted changes" in task.fails(*LAND)
+        assert repo.read("b.txt") == "mine"
+    else:
+        assert merged(task.do(*LAND)) == repo.git("rev-parse", "HEAD")

@@ -33,8 +33,7 @@ def _commit(context: Context, repository: Repository) -> None:
     text = message(context, context.values["commit_message"])
     repository.hide_worktrees()
     repository.git("add", "--all", "--", ":/")
-    unchanged = repository.holds("diff", "--cached", "--quiet", "--no-relative", "--no-ext-diff")
-    if unchanged and not repository.commit_of("MERGE_HEAD"):
+    if repository.same("--cached") and not repository.commit_of("MERGE_HEAD"):
         context.say("There is nothing to commit.")
         return
     if (done := signed(repository, "commit", text)).returncode:

@@ -26,9 +26,10 @@ def _merge(context: Context, repository: Repository, branch: str) -> dict[str, s
     if made := history.already_made(repository):
         context.say(f"An earlier attempt merged {branch} as {made[:12]}.")
         return {"merge_commit": made}
-    repository.require_clean()
     if not (tip := repository.tip(branch) or repository.commit_of(branch)):
         raise HandlerError(f"the branch `{branch}` does not exist")
+    _drop_unfinished(repository, tip)
+    repository.require_clean()
     if repository.holds("merge-base", "--is-ancestor", tip, "HEAD"):
         context.say(f"{current} already has all of {branch}.")
         return {"merge_commit": ""}
@@ -64,11 +65,19 @@ def _drop_half_made(repository: Repository) -> None:
         if history.operation(repository.context).encode() not in file.read():
             raise HandlerError(f"another merge is under way; {advice}")
     # AUTO_MERGE is the tree that the merge left, with its conflict markers.
-    same = ("diff", "--quiet", "--no-relative", "--no-ext-diff")
     if (
         repository.listed("ls-files", "--resolve-undo", ":/")
-        or not repository.holds(*same, "AUTO_MERGE", "--")
-        or not repository.holds(*same, "--cached", "--diff-filter=u", "AUTO_MERGE", "--")
+        or not repository.same("AUTO_MERGE")
+        or not repository.same("--cached", "--diff-filter=u", "AUTO_MERGE")
     ):
         raise HandlerError(f"an earlier attempt's merge has been worked on since; {advice}")
     _abort(repository)
+
+
+def _drop_unfinished(repository: Repository, tip: str) -> None:
+    """Ended in its pre-merge-commit hook, git leaves the result staged and no merge under way."""
+    if repository.same("--cached") or not repository.same():
+        return
+    result = repository.attempt("merge-tree", "--write-tree", "HEAD", tip)
+    if not result.returncode and repository.same("--cached", result.stdout.strip()):
+        repository.git("reset", "--quiet", "--merge")

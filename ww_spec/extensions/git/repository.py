@@ -44,6 +44,9 @@ class Repository:
     def holds(self, *words: str) -> bool:
         return self.attempt(*words).returncode == 0
 
+    def same(self, *compared: str) -> bool:
+        return self.holds("diff", "--quiet", "--no-relative", "--no-ext-diff", *compared, "--")
+
     @contextmanager
     def alone(self, in_all_checkouts: bool = False) -> Iterator[None]:
         """Wait for other tasks' handlers. Git's own locks fail at once, and span one command."""
