@@ -27,6 +27,7 @@ class Task(NamedTuple):
     values: tuple[tuple[str, str | tuple[str, ...]], ...] = ()
     user_folder: str = "<user>"
     tolerant: bool = False  # a failure ends the task, and its parent deals with it
+    only: tuple[str, ...] = ()  # the operator's selection for the first pass
 
 
 class Label(NamedTuple):

@@ -27,6 +27,8 @@ def first_state(plan: Plan, task: Task, earlier: State | None) -> State:
         raise RefusedError(f"`{workflow.name}` needs a task ID: its first step hands back none")
     task = task._replace(runtime=task.runtime or workflow.runtime or plan.settings.runtime)
     state = State(task, values=EMPTY.update(task.values))
+    if task.only:
+        state = state._replace(notes=EMPTY.insert("only:", task.only))
     if earlier is None:
         return state
     lasting = {name: value for name, value in earlier.values.items() if name.startswith("ww.")}
