@@ -14,30 +14,41 @@ from ww_spec.language.plan import (
     Rule,
     Save,
     Variable,
+    Verify,
     Work,
     Workflow,
 )
 from ww_spec.language.problems import printable
 
+_INDENT = "    "
 _KINDS = {"Work": "agent", "RunChild": "child task", "Verify": "verifier", "Group": "steps"}
 _REFERENCES = frozenset({"artifact_from", "escape", "selects"})  # fields that hold node IDs
 # What the tree shows by itself, or what the compiler works out from the rest.
 _DERIVED = frozenset(
     {"again", "body", "checks", "verifiers", "repair", "ordinary", "offered", "outcomes", "single"}
-    | {"supplies", "supplies_next", "prints", "edits", "phase", "binds_id", "sets_aside"}
+    | {"supplies", "supplies_next", "prints", "edits", "phase", "binds_id"}
 )
-_NOT_SETTINGS = frozenset({"name", "at", "nodes", "level"})
+_NOT_SETTINGS = frozenset({"name", "at", "nodes", "level", "pools", "lists"})
 
 
 def outline(plan: Plan, name: str) -> str:
     workflow = plan.workflows[name]
     settings = [*_fields(workflow, workflow, _NOT_SETTINGS)]
+    settings += [line for pool in workflow.pools for line in field("items", value(pool))]
+    used = {mode for node in workflow.nodes for mode in getattr(node.does, "modes", ())}
+    for mode, text in plan.modes:
+        settings += field(f"mode {mode}", text if mode in used or mode in workflow.modes else "")
     settings += field("limits", value(plan.settings.limits))
     for invariant in plan.invariants:
         if not invariant.workflows or name in invariant.workflows:
             settings += field("invariant", value(invariant))
     steps = [line for child in workflow.nodes[0].children for line in _node(workflow, child)]
     return printable("\n".join([f"workflow {name}", *_inside(settings), "", *steps])) + "\n"
+
+
+def named_target(action: str, target: str) -> str:
+    """Return the skill, command or connection of a step, if its author named one."""
+    return target if action in ("skill", "slash_command", "mcp") else ""
 
 
 def quoted(text: str) -> list[str]:
@@ -86,7 +97,7 @@ def _word(word: str) -> str:
 
 
 def _inside(lines: list[str]) -> list[str]:
-    return [f"    {line}" for line in lines]
+    return [_INDENT + line for line in lines]
 
 
 def _node(workflow: Workflow, node_id: int) -> list[str]:
@@ -95,13 +106,21 @@ def _node(workflow: Workflow, node_id: int) -> list[str]:
     if isinstance(does, Assess):
         return _assessment(workflow, node)
     inner = [line for child in node.children for line in _node(workflow, child)]
-    if isinstance(does, Hooked) or (isinstance(does, Group) and not node.role):
+    if isinstance(does, Hooked) or (isinstance(does, Group) and not (node.role and inner)):
         return inner
     kind = _KINDS.get(type(does).__name__, type(does).__name__.lower())
     if isinstance(does, Work) and does.phase:
         kind = does.phase
     hook = f", {node.role}" if node.role not in ("", "step", kind) else ""
-    return [f"{node.name} ({kind}{hook})", *_inside([*_fields(workflow, does, _DERIVED), *inner])]
+    if isinstance(does, Work):
+        own = [*field(does.action, named_target(does.action, does.target))]
+        own += _fields(workflow, does, _DERIVED | {"action", "target"})
+    elif isinstance(does, Verify):
+        own = field("judges", ", ".join(rule.id for rule in does.rules))
+        own += _fields(workflow, does, frozenset({"rules"}))
+    else:
+        own = [*_fields(workflow, does, _DERIVED)]
+    return [f"{node.name} ({kind}{hook})", *_inside(own + inner)]
 
 
 def _assessment(workflow: Workflow, node: Node) -> list[str]:
@@ -113,6 +132,8 @@ def _assessment(workflow: Workflow, node: Node) -> list[str]:
         if outcome.goto:
             leads = f"go to {workflow.nodes[outcome.goto].path} {outcome.detail}"
         work = _node(workflow, outcome.node) if outcome.node else []
+        if work[:1] == [f"{outcome.label} (steps)"]:
+            work = [line.removeprefix(_INDENT) for line in work[1:]]
         lines += _inside([f"if {outcome.label}: {leads}".rstrip(), *_inside(work)])
     return lines
 
@@ -144,7 +165,7 @@ def _fields(workflow: Workflow, record: Any, hidden: frozenset[str]) -> Iterator
 def _declared(what: Rule | Variable | Save) -> str:
     if isinstance(what, Rule):
         about = value(what.selector)
-        return f"{what.id} ({what.max_fixes} fixes{about and ', '}{about}): {what.text}"
+        return f"{what.id} ({what.max_fixes} fixes{about and ', '}{about}){what.text and ': '}{what.text}"
     if isinstance(what, Save):
         return f"{what.store}.{what.path}{' (append)' * what.append} {what.description}"
     return " ".join(filter(None, (what.name, what.schema, what.description)))

@@ -40,15 +40,13 @@ def _workflow_item(parent: pytest.Collector, suite: Suite, workflow: Workflow) -
 
     def run(request: pytest.FixtureRequest) -> None:
         # One that cannot be started is there only to be inherited from.
-        played = None if workflow.unstartable else default_run(suite.plan, name, suite.extensions)
-        fault = played.faults[0] if played and played.faults else None
-        if played and fault and fault.kind != "undecided":
-            fail(report(played, suite))
+        if not workflow.unstartable:
+            played = default_run(suite.plan, name, suite.extensions)
+            if played.faults:
+                fail(report(played, suite))
         if on_disk(suite) and workflow.level != "global":
             subject = snapshots.Subject(snapshots.plan_name(name), workflow.at, "plan", text)
             snapshots.check(request, suite, subject, lambda: text(suite))
-        if fault:
-            pytest.skip(fault.message)
 
     return make_item(parent, name, workflow.at, suite.root, run, [pytest.mark.ww_default])
 

@@ -1,6 +1,7 @@
 """The files that hold tests: a ww.yaml, a scenario file, and a Markdown document."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from types import ModuleType
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from ww_spec.language.markdown import Example
 
 Nodes = Iterator[pytest.Item | pytest.Collector]
+
+_KEY = re.compile(r"""\b(\w{1,40})["']?:""")
+_NEAR = 0.82  # `workflow` and `hook` are; `nodes` and `roles` are words of their own
 
 
 class _Document(pytest.Module):
@@ -131,9 +135,12 @@ def _is_foreign(source: Source | None) -> bool:
     """Say whether YAML is another tool's: it has content, and no key that is even near ours."""
     problems = Problems()
     text = source and source.text(problems)
-    node = parse_yaml(text, "", problems) if text else None
-    keys = node if isinstance(node, Pairs) else ()
-    return bool(node) and not any(nearest(key, grammar.ROOT.keys) for key in keys)
+    if not text:
+        return False
+    node = parse_yaml(text, "", problems)
+    # Other tools' tags and templates may keep it from being parsed.
+    keys = _KEY.findall(text) if node is None else node if isinstance(node, Pairs) else ()
+    return bool(node or keys) and not any(nearest(key, grammar.ROOT.keys, _NEAR) for key in keys)
 
 
 def _foreign_item(parent: pytest.Collector, at: Place, root: str) -> pytest.Item:

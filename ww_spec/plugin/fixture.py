@@ -88,8 +88,9 @@ class Workflows:
         suite, caller = self.suite, sys._getframe(1)
         at = Place(caller.f_code.co_filename, caller.f_lineno)
         given = {"name": self._item.name, "workflow": workflow, **keys}
+        given |= {"agent": agent, "commands": commands}
         with mistakes_shown(suite.root):
-            played = check(scenario_of(given, {"agent": agent, "commands": commands}, at), suite)
+            played = check(scenario_of(given, at), suite)
         announce(self._item, suite, played.replay)
         if played.faults:
             fail(report(played, suite))

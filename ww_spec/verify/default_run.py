@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from ww_spec.engine import State, Task, defaults, forms
+from ww_spec.engine import State, Task, defaults
 from ww_spec.engine.answers import Answer, Approved, Chosen, Force, HandIn, Ran
 from ww_spec.engine.requests import AgentWork, Approve, Choose, Execute, Request, Stop
 from ww_spec.extensions.registry import Extensions
@@ -20,7 +20,7 @@ _LIMITS = frozenset({"loop_limit", "loop_stuck", "loop_blocked", "assessment_lim
 
 
 def default_run(plan: Plan, workflow: str, extensions: Extensions) -> Played:
-    """Replay a workflow with no script. A fault of the kind `undecided` is not the workflow's."""
+    """Replay a workflow with no script."""
     player = _Default(plan, premises.candidates(plan, workflow))
     given = premises.presumed(plan, workflow, extensions)
     own = tuple(pair for pair in given.items() if not pair[0].startswith("ww.project_metadata."))
@@ -34,9 +34,6 @@ def default_run(plan: Plan, workflow: str, extensions: Extensions) -> Played:
         return Played(run, breaches(run, plan))
     step = run.open.label if run.open else None
     at = step.at if step else plan.workflows[workflow].at
-    if player.unfit:
-        message = f"no placeholder fits the schema of `{player.unfit}`; give it `examples`"
-        return Played(run, [Fault(at, message, "undecided", step)])
     causes = "".join(f" {each.id}: {each.why}" for each in getattr(run.open, "failures", ()))
     return Played(run, [Fault(at, f"the default run {ending(run)}{causes}", run.status, step)])
 
@@ -48,7 +45,6 @@ class _Default:
         self.visits: Counter[object] = Counter()
         self.entered: Counter[str] = Counter()  # the workflows so far
         self.forced = False
-        self.unfit = ""  # a variable that no placeholder fits
 
     def answers(self, request: Request, state: State, world: World) -> Iterable[Answer]:
         label = request.label
@@ -99,9 +95,6 @@ class _Default:
                 metadata[save.key] = self._one_of(choices)
         if "task_id" in variables and state.task.parent:
             variables["task_id"] = f"child-{visit + 1}"
-        for variable in form.variables:
-            if variable.schema and forms.value_fault(variable, variables[variable.name]):
-                self.unfit = variable.name
         records = usual.records
         # A child that collects children like its parent has none, or there would be no end.
         if form.collects and form.first and not (visit and state.task.parent):

@@ -14,7 +14,7 @@ _MAX_DIFF_LINES = 200
 class Fault(NamedTuple):
     at: Place  # what was not met
     message: str
-    kind: str = "expect"  # or invariant, unscripted, unused, refused, endless, stopped, undecided
+    kind: str = "expect"  # or invariant, unscripted, unused, refused, endless or stopped
     step: Label | None = None  # where the run was
     detail: str = ""
 

@@ -23,7 +23,7 @@ _LAST_STEPS = 25
 def check(scenario: Entry, suite: Suite) -> Played:
     """Play a scenario as a test of its own project."""
     played = play(scenario, suite.plan, suite.extensions, suite.project.files)
-    return played._replace(faults=[*played.faults, *_misspelt(scenario, suite.plan)])
+    return played._replace(faults=[*played.faults, *misspelt(scenario, suite.plan)])
 
 
 def play(
@@ -87,7 +87,7 @@ def _findings(expect: Entry, plan: Plan, replay: Replay) -> Iterator[Fault]:
             yield Fault(code.at, f"expected the finding `{code}`, but the run does not show it")
 
 
-def _misspelt(scenario: Entry, plan: Plan) -> Iterator[Fault]:
+def misspelt(scenario: Entry, plan: Plan) -> Iterator[Fault]:
     """Yield each name whose absence is expected, and that no run could ever show."""
     expect = scenario.get("expect", {})
     absent = [

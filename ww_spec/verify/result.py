@@ -1,7 +1,8 @@
 """Replay for Python callers: a scenario from plain values, and a result that holds plain values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from ww_spec.engine.requests import AgentWork, Item
@@ -47,23 +48,23 @@ def result_of(run: Replay) -> Result:
     return Result(*course, run.variables, run.metadata, run.entries(), run.entries(True), run)
 
 
-def scenario_of(
-    keys: Mapping[str, Any], scripts: Mapping[str, Mapping[str, Any]], at: Place
-) -> Entry:
+def scenario_of(keys: Mapping[str, Any], at: Place) -> Entry:
     """Check values as a file's are, or raise InvalidFileError; a function's, as it returns."""
     scenario: Entry = _read(SCENARIO, "the scenario", keys, at)
     for key, shape in (("agent", ANSWER), ("commands", FAKE)):
-        script = {}
-        for name, given in scripts[key].items():
-            visits = given if isinstance(given, list | tuple) else [given]
-            script[text_at(name, at)] = [_scripted(shape, f"`{name}`", v, at) for v in visits]
-        scenario.put(key, script)
+        script = scenario.get(key) or {}
+        for name, read in script.items():
+            given = keys[key][name]
+            pairs = zip(given, read, strict=True) if isinstance(read, list) else [(given, read)]
+            script[name] = [
+                partial(_ask, each, shape, f"`{name}`", at) if callable(each) else entry
+                for each, entry in pairs
+            ]
     return scenario
 
 
-def _scripted(shape: Shape, key: str, given: Any, at: Place) -> Any:
-    if callable(given):
-        return lambda request: _scripted(shape, key, given(request), at)
+def _ask(function: Callable[[Any], Any], shape: Shape, key: str, at: Place, request: Any) -> Any:
+    given = function(request)
     return None if given is None else _read(shape, key, given, at)
 
 
@@ -79,6 +80,8 @@ def _node(value: Any, at: Place) -> Raw:
         return pairs_at(((text_at(str(k), at), _node(v, at)) for k, v in value.items()), at)
     if isinstance(value, list | tuple):
         return items_at((_node(each, at) for each in value), at)
-    if value is None or isinstance(value, bool | int | float):
-        return text_at("~" if value is None else str(value).lower(), at, plain=True)
+    if value is None or callable(value):
+        return text_at("~", at, plain=True)
+    if isinstance(value, bool | int | float):
+        return text_at(str(value).lower(), at, plain=True)
     return text_at(str(value), at)

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import Files, MemoryFiles
 from ww_spec.language.invariants import with_invariants
 from ww_spec.language.plan import Place, Plan
@@ -14,6 +13,9 @@ from ww_spec.language.shapes import Entry
 from ww_spec.verify import scenario
 from ww_spec.verify.scenario import ScenarioFile
 
+if TYPE_CHECKING:
+    from ww_spec.extensions.registry import Extensions
+
 SUFFIX = ".ww.yaml"
 LEVELS = ("project", "local")  # a test must not depend on whose machine it runs on
 _NOT_SOURCE = frozenset({"node_modules", "__pycache__", "__ww_snapshots__"})
@@ -22,7 +24,7 @@ _NOT_SOURCE = frozenset({"node_modules", "__pycache__", "__ww_snapshots__"})
 class Suite(NamedTuple):
     project: Project
     plan: Plan  # with the invariants of the scenario files
-    extensions: Extensions
+    extensions: "Extensions"
     files: dict[str, ScenarioFile]  # by path from the root
 
     @property
@@ -67,11 +69,11 @@ class Suite(NamedTuple):
 
 
 def load_suite(
-    files: Files, extensions: Extensions, levels: Collection[str] = LEVELS, items: str = ""
+    files: Files, extensions: "Extensions", levels: Collection[str] = LEVELS, items: str = ""
 ) -> Suite:
     """Compile a project and read its scenario files, or raise InvalidFileError."""
     project = load(files, extensions.catalog, levels, items)
-    paths = [path for path in _scenario_paths(files) if path not in project.read_files]
+    paths = [path for path in scenario_paths(files) if path not in project.read_files]
     return Suite(project, project.plan, extensions, {}).including(paths)
 
 
@@ -105,7 +107,7 @@ def shown(path: str) -> str:
     return min(os.path.relpath(path), os.path.abspath(path), key=len)
 
 
-def _scenario_paths(files: Files) -> Iterator[str]:
+def scenario_paths(files: Files) -> Iterator[str]:
     if isinstance(files, MemoryFiles):
         yield from (path for path in files.sources if path.endswith(SUFFIX))
         return

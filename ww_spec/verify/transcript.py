@@ -90,7 +90,7 @@ def _entry(request: Request, turn: Turn) -> Entry | None:
         case _, Records() as records:
             who = "operator" if isinstance(request, Stop) else "agent"
             return who, f"{name} records", [*_records(records), *traces]
-        case AgentWork() as work, Dispute(rules, reason):
+        case AgentWork(), Dispute(rules, reason):
             return "agent", f"{name} disputes {', '.join(rules)}: {reason}", traces
         case AgentWork() as work, _:
             told = [line for text in _told(work) for line in outline.quoted(text)]
@@ -118,11 +118,11 @@ def _entry(request: Request, turn: Turn) -> Entry | None:
 
 def _told(work: AgentWork) -> list[str]:
     told = [
-        f"{work.action}: {work.target}" if work.target else "",
+        f"{work.action}: {work.target}" if outline.named_target(work.action, work.target) else "",
         work.instruction,
         work.form.question if work.form.question != work.instruction else "",
         *(f"mode {name}: {text}" for name, text in work.modes),
-        *(f"rule: {rule.text}" for rule in work.rules or work.form.verdicts),
+        *(f"rule: {rule.text}" for rule in work.rules or work.form.verdicts if rule.text),
     ]
     return [text for text in told if text]
 
