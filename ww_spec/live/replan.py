@@ -1,0 +1,179 @@
+"""A workflow that was edited in the middle of a run: the difference, and the two ways on."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ww_spec import engine
+from ww_spec.engine import RefusedError, State
+from ww_spec.engine.answers import HandIn, Ran
+from ww_spec.engine.requests import Execute, Request, Stop
+from ww_spec.language.plan import Node, Place, Plan, Workflow
+from ww_spec.language.problems import InvalidFileError
+from ww_spec.live import claims, plans, tasks
+from ww_spec.live.runs import Entry, Run
+
+REASON = "plan_changed"
+_LINES_SHOWN = 30
+_WIDTH = 200
+# What an edit elsewhere shifts, and what only `ww discover` shows.
+_POSITIONS = {"id", "at", "children", "end", "body", "node", "identity", "own", "checks", "goto"}
+_POSITIONS |= {"again", "verifiers", "selects", "repair", "escape", "artifact_from"}
+_OUTSIDE_A_RUN = {"description": "", "level": "", "manual": False, "restartable": False}
+
+
+class Edit(NamedTuple):
+    plan: Plan
+    sources: str
+    workflows: list[str]  # those that the run has been in
+    difference: str
+    stop: Stop
+
+
+class Replayed(NamedTuple):
+    state: State
+    turns: list[tuple[Request, Entry]]
+    dropped: list[Entry]
+
+
+def examine(run: Run, remarks: list[str]) -> Edit | None:
+    """Return an edit that the operator must decide on. One that leaves the run as it is, take."""
+    try:
+        project = plans.compile_project(run.store.root)
+    except InvalidFileError as error:
+        remarks[:] = [f"{error.problems[0].at} has a mistake, so the task keeps its saved plan."]
+        return None
+    new, sources = project.plan, plans.checksums(project.files.consulted)
+    entered = [workflow for _, _, workflow in run.events("began")]
+    workflows = list(dict.fromkeys([run.start.workflow, *entered]))
+    lines = list(_differences(run.plan, new, workflows))
+    difference = "\n".join(lines)
+    if difference and difference != run.kept:
+        more = len(lines) - _LINES_SHOWN
+        shown = "\n".join([*lines[:_LINES_SHOWN], *[f"and {more} more"] * (more > 0)])
+        message = f"The workflow was edited since the task began:\n{shown}"
+        stop = Stop(REASON, run.pending()[0].label, REASON, message)
+        return Edit(new, sources, workflows, difference, stop)
+    with run.store.writing():
+        run.refresh()
+        if not difference:
+            run.save(run.state, run.version, whole=True)
+            run.update(plan=plans.freeze(run.store, new, *workflows))
+        run.update(sources=sources)
+    return None
+
+
+def keep(run: Run, edit: Edit) -> None:
+    run.note("keep", difference=edit.difference)
+    run.update(sources=edit.sources, kept=edit.difference)
+
+
+def replay(run: Run, plan: Plan) -> Replayed:
+    """Give the journal's answers to a plan, as far as it asks for them and takes them."""
+    state, _ = run.begin(plan)
+    turns, dropped = [], []
+    for entry in run.journal("answer"):
+        request = next((r for r in engine.pending(state) if r.id == entry.request), None)
+        try:
+            if request is None or run.fingerprint(request) != entry.data["asked"]:
+                raise RefusedError
+            state, _ = engine.answer(plan, state, entry.request, entry.answer)
+            turns.append((request, entry))
+        except RefusedError:
+            dropped.append(entry)
+    return Replayed(state, turns, dropped)
+
+
+def repeats(run: Run, edit: Edit) -> list[str]:
+    """Return the finished work that would be done again under the new plan."""
+    names = {
+        node.name
+        for workflow in tasks.bound(edit.plan, *_still_there(edit), children=False)
+        for node in edit.plan.workflows[workflow].nodes
+    }
+    dropped = {entry.seq for entry in replay(run, edit.plan).dropped}
+    done = [
+        entry.step
+        for entry in run.journal("answer")
+        if entry.seq in dropped and isinstance(entry.answer, HandIn | Ran)
+        if entry.step.partition(" [")[0].partition(" (")[0] in names
+    ]
+    return list(dict.fromkeys(done))
+
+
+def adopt(run: Run, edit: Edit) -> None:
+    """Put the run on the new plan. Call it inside a transaction."""
+    run.refresh()
+    if any(isinstance(r, Execute) and claims.find(run, r) for r in run.pending()):
+        raise RefusedError(f"a command of `{run.task}` is still running")
+    state, _, dropped = replay(run, edit.plan)
+    for entry in dropped:
+        run.store.rows("UPDATE journal SET kind = 'dropped' WHERE seq = ?", entry.seq)
+    digest = plans.freeze(run.store, edit.plan, *_still_there(edit))
+    run.update(plan=digest, sources=edit.sources, kept="")
+    run.save(state, run.note("replan", difference=edit.difference), whole=True)
+
+
+def _still_there(edit: Edit) -> list[str]:
+    return [name for name in edit.workflows if name in edit.plan.workflows]
+
+
+def _differences(old: Plan, new: Plan, workflows: list[str]) -> Iterator[str]:
+    entered = [name for name in workflows if name in old.workflows]
+    for name in tasks.bound(old, *entered, children=False):
+        if name not in new.workflows:
+            yield f"- workflow {name}"
+        elif _placeless(old.workflows[name]) != _placeless(new.workflows[name]):
+            yield from _steps(old.workflows[name], new.workflows[name])
+    for setting in ("limits", "items", "extensions"):
+        yield from _fields(setting, getattr(old.settings, setting), getattr(new.settings, setting))
+    for kind in ("modes", "documents", "projects"):
+        now = {each[0]: each for each in getattr(new, kind)}
+        for each in getattr(old, kind):
+            yield from _fields(f"{kind[:-1]} {each[0]}", each, now.get(each[0]))
+    if _placeless(old.invariants) != _placeless(new.invariants):
+        yield f"~ invariants, now: {_shown(tuple(each.name for each in new.invariants))}"
+
+
+def _steps(old: Workflow, new: Workflow) -> list[str]:
+    before, after = _by_path(old), _by_path(new)
+    lines = [f"- {key[0]}" for key, node in before.items() if key not in after and node.role]
+    for key, node in after.items():
+        if key in before:
+            lines += _fields(key[0] or new.name, before[key].does, node.does)
+        elif node.role:
+            lines.append(f"+ {key[0]} ({node.at.file}:{node.at.line})")
+    if [key for key in before if key in after] != [key for key in after if key in before]:
+        lines.append(f"~ {new.name}: its steps are in another order")
+    lines += _fields(new.name, *(w._replace(nodes=(), **_OUTSIDE_A_RUN) for w in (old, new)))  # type: ignore[arg-type]
+    return lines or [f"~ {new.name}: its steps are connected differently"]
+
+
+def _by_path(workflow: Workflow) -> dict[tuple[str, type], Node]:
+    return {(node.path, type(node.does)): node for node in workflow.nodes}
+
+
+def _fields(name: str, old: Any, new: Any) -> Iterator[str]:
+    if _placeless(old) == _placeless(new):
+        return
+    if hasattr(old, "_fields") and type(old) is type(new):
+        for field, before, after in zip(old._fields, old, new, strict=True):
+            if field not in _POSITIONS:
+                yield from _fields(f"{name} {field}".removesuffix(" program"), before, after)
+    else:
+        yield f"~ {name}: {_shown(old)} -> {_shown(new)}"
+
+
+def _shown(value: Any) -> str:
+    if hasattr(value, "_fields"):
+        words = [each for each in value if isinstance(each, str) and each]
+        return ": ".join(words[:2])
+    text = f"[{', '.join(map(_shown, value))}]" if isinstance(value, tuple) else repr(value)
+    return text if len(text) <= _WIDTH else f"{text[: _WIDTH // 2]} ... {text[-_WIDTH // 2 :]}"
+
+
+def _placeless(value: Any) -> Any:
+    if isinstance(value, Workflow):
+        value = value._replace(**_OUTSIDE_A_RUN)  # type: ignore[arg-type]
+    if isinstance(value, Place):
+        return None
+    return (type(value), *map(_placeless, value)) if isinstance(value, tuple) else value
