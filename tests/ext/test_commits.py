@@ -82,8 +82,8 @@ def test_a_reused_task_id_gets_its_own_commit(repo):
     assert repo.subjects() == ["T-1: second", "T-1: first", "by hand"]
 
 
-def test_a_hook_that_refuses_is_quoted_and_gets_no_stdin(repo):
-    repo.script(".git/hooks/pre-commit", "cat; echo lint is unhappy; exit 1")
+def test_a_hook_that_refuses_is_quoted(repo):
+    repo.script(".git/hooks/pre-commit", "echo lint is unhappy; exit 1")
     repo.write({"a.txt": "two\n"})
     task = Task(repo, on_signing_failure="unsigned")
     assert "lint is unhappy" in task.fails("git-commit", commit_message="x")

@@ -112,6 +112,11 @@ def test_a_faulty_handler_fails_cleanly(folder, run, said):
     assert handling(folder, run, "outputs=['o']").fails("acme/x:h").startswith(said)
 
 
+def test_a_program_gets_no_more_than_the_step_s_time(folder):
+    task = handling(folder, "lambda c: c.run(['sleep', '30'])")
+    assert task.fails("acme/x:h", timeout=0.05) == "timed out after 0.05 s"
+
+
 def test_a_handler_that_has_gone_since_the_task_started(folder):
     task = handling(folder, "print")
     assert "unknown acme/x handler `gone`" in task.fails("acme/x:gone")
@@ -200,6 +205,13 @@ def test_a_conftest_keeps_its_other_names_and_leaves_no_cache(folder):
     before = "from beside_conftest import run\ndef ww_helper(anything): ...\n"
     assert handling(folder, "run", before=before).do("acme/x:h").stdout == "hello\n"
     assert not list(folder.path.rglob("__pycache__"))
+
+
+def test_what_a_plugin_prints_stays_out_of_json(folder):
+    handling(folder, "print", before="print('loading')\n")
+    done = folder.call("ww", "extensions", "--json")
+    assert [each["id"] for each in json.loads(done.stdout)["extensions"]] == ["ww/git", "acme/x"]
+    assert done.stderr == "loading\n"
 
 
 def test_a_project_that_names_only_git_loads_no_plugin(folder):

@@ -2,29 +2,11 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
-
-# The exit code, or None on a timeout; then stdout and stderr.
-Ended = tuple[int | None, bytes, bytes]
-# Takes argv, a folder, an environment and a timeout (0 for none). A real run brings its own, which
-# ends a program with all that it started, also after ww is killed.
-Runner = Callable[[Sequence[str], str, Mapping[str, str], float], Ended]
-
-
-def run_plainly(argv: Sequence[str], folder: str, env: Mapping[str, str], timeout: float) -> Ended:
-    from subprocess import DEVNULL, TimeoutExpired, run
-
-    try:
-        done = run(
-            argv, cwd=folder, env=env, timeout=timeout or None, stdin=DEVNULL, capture_output=True
-        )
-    except TimeoutExpired:
-        return None, b"", b""
-    return done.returncode, done.stdout, done.stderr
 
 
 class HandlerError(Exception):
@@ -43,7 +25,7 @@ class Context:
         step: str = "",
         operation: str = "",
         timeout: float = 0,
-        runner: Runner | None = run_plainly,  # None in a replay
+        replaying: bool = False,
     ) -> None:
         self.root = root
         self.directory = os.path.normpath(os.path.join(root, directory))
@@ -53,7 +35,7 @@ class Context:
         self.step = step
         self.operation = operation  # the same for each attempt at this work, and for nothing else
         self.said: list[str] = []
-        self._timeout, self._runner = timeout, runner
+        self._timeout, self._replaying = timeout, replaying
         self._began = time.monotonic()
 
     def say(self, text: str) -> None:
@@ -72,19 +54,26 @@ class Context:
 
         Raise HandlerError if it cannot start or runs out of time, or with `check`, if it fails.
         """
-        from subprocess import CompletedProcess
+        import subprocess
 
-        if self._runner is None:
+        if self._replaying:
             raise HandlerError(f"a stand-in cannot run a program, and this one runs `{argv[0]}`")
-        left = max(self._began + self._timeout - time.monotonic(), 0.001) if self._timeout else 0
         folder = os.path.normpath(os.path.join(self.directory, directory))
         try:
-            code, *output = self._runner(argv, folder, {**os.environ, "PWD": folder, **env}, left)
+            ended = subprocess.run(
+                argv,
+                cwd=folder,
+                env={**os.environ, "PWD": folder, **env},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=self._began + self._timeout - time.monotonic() if self._timeout else None,
+            )
+        except subprocess.TimeoutExpired:
+            raise HandlerError(f"timed out after {self._timeout:g} s") from None
         except (OSError, ValueError) as error:
             raise HandlerError(f"cannot run `{argv[0]}`: {error}") from None
-        if code is None:
-            raise HandlerError(f"timed out after {self._timeout:g} s")
-        done = CompletedProcess(argv, code, *map(os.fsdecode, output))
+        output = map(os.fsdecode, (ended.stdout, ended.stderr))
+        done = subprocess.CompletedProcess(argv, ended.returncode, *output)
         if check and done.returncode:
             raise failure(done)
         return done

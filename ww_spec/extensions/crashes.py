@@ -1,6 +1,26 @@
-"""An exception from an extension's code, told in one line."""
+"""Calling a plugin's code, and telling an exception from it in one line."""
 
 import os
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import Any, TypeVar
+
+from ww_spec.extensions.context import HandlerError
+from ww_spec.language.plan import Place
+from ww_spec.language.problems import InvalidFileError, Problem
+
+T = TypeVar("T")
+
+
+def guarded(at: Place, what: str, root: str, function: Callable[..., T], *arguments: Any) -> T:
+    """Call a function, and raise its failure as InvalidFileError."""
+    try:
+        with redirect_stdout(sys.stderr):  # ww's own output may be JSON
+            return function(*arguments)
+    except (Exception, SystemExit) as error:
+        why = error if isinstance(error, HandlerError) else crash(error, root)
+        raise InvalidFileError([Problem(at, f"{what}: {why}")]) from None
 
 
 def crash(error: BaseException, root: str) -> str:

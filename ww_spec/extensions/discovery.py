@@ -7,19 +7,18 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
-from typing import Any, TypeVar
+from typing import Any
 
 import pluggy
 
 from ww_spec.extensions import declarations, hookspecs
 from ww_spec.extensions.api import Extension
-from ww_spec.extensions.crashes import crash
+from ww_spec.extensions.crashes import guarded
 from ww_spec.language.plan import Place
 from ww_spec.language.problems import InvalidFileError, Problem, nearest, unknown
 
 GROUP = "ww_spec.extensions"
 _HOOKS = [name for name in vars(hookspecs) if name.startswith("ww_")]
-T = TypeVar("T")
 
 
 class _Manager(pluggy.PluginManager):
@@ -129,12 +128,8 @@ def _anchored(extension: Extension, folder: str, at: Place) -> Extension:
     return extension._replace(rules=rules)
 
 
-def _guarded(at: Place, root: str, function: Callable[..., T], *arguments: Any) -> T:
-    try:
-        return function(*arguments)
-    except (Exception, SystemExit) as error:
-        problem = Problem(at, f"the plugin cannot be loaded: {crash(error, root)}")
-        raise InvalidFileError([problem]) from None
+def _guarded(at: Place, root: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    return guarded(at, "the plugin cannot be loaded", root, function, *arguments)
 
 
 def _place(function: Any, root: str) -> Place:

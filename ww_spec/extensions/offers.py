@@ -7,11 +7,11 @@ from typing import Any
 
 from ww_spec.engine.values import WORKSPACE
 from ww_spec.extensions.api import Extension, Fault, Handler, Input, Settings
-from ww_spec.extensions.crashes import crash
+from ww_spec.extensions.crashes import crash, guarded
 from ww_spec.language import schemas
 from ww_spec.language.catalog import HandlerOffer, Offer
 from ww_spec.language.plan import Place, Variable
-from ww_spec.language.problems import InvalidFileError, Problem, unknown
+from ww_spec.language.problems import unknown
 
 
 def offer(extension: Extension, root: str) -> Offer:
@@ -64,11 +64,10 @@ def _variable(given: Input) -> Variable:
 
 
 def _isolates(extension: Extension, handler: Handler, root: str, section: Settings) -> bool:
-    try:
-        return bool(handler.isolates and handler.isolates(with_defaults(extension, section)))
-    except Exception as error:
-        message = f"`isolates` of `{handler.name}` raised {crash(error, root)}"
-        raise InvalidFileError([Problem(Place(extension.name), message)]) from None
+    if handler.isolates is None:
+        return False
+    at, what = Place(extension.name), f"`isolates` of `{handler.name}` failed"
+    return bool(guarded(at, what, root, handler.isolates, with_defaults(extension, section)))
 
 
 def _settings_faults(extension: Extension, root: str, section: Settings) -> list[Fault]:

@@ -9,11 +9,11 @@ from ww_spec.engine.answers import Ran
 from ww_spec.engine.requests import Execute, Lookup
 from ww_spec.extensions import offers
 from ww_spec.extensions.api import Extension, Handler, Value
-from ww_spec.extensions.context import Context, HandlerError, Runner, run_plainly
-from ww_spec.extensions.crashes import crash
+from ww_spec.extensions.context import Context, HandlerError
+from ww_spec.extensions.crashes import crash, guarded
 from ww_spec.language.catalog import Offer
 from ww_spec.language.plan import Pairs, Place
-from ww_spec.language.problems import InvalidFileError, Problem, unknown
+from ww_spec.language.problems import InvalidFileError, unknown
 
 if TYPE_CHECKING:
     from ww_spec.extensions.discovery import Plugins
@@ -33,13 +33,13 @@ class Extensions:
         """Asking it for `ww/git` loads no plugin. Any other use may raise InvalidFileError."""
         return self._catalog
 
-    def run(self, execute: Execute, runner: Runner = run_plainly) -> Ran:
+    def run(self, execute: Execute) -> Ran:
         """Run a handler for real. Its `stdout` is what it has to say; a failure is in `error`."""
-        return self._handle(execute, runner)
+        return self._handle(execute, replaying=False)
 
     def stand_in(self, execute: Execute) -> Ran:
         """Return what a handler gives under replay, touching nothing."""
-        return self._handle(execute, None)
+        return self._handle(execute, replaying=True)
 
     def look_up(self, lookup: Lookup) -> dict[str, str]:
         """Return those of the names that extensions compute, and can now.
@@ -112,8 +112,7 @@ class Extensions:
             raise HandlerError(f"`{name}` takes other `args` than when the task started")
         return extension, handlers[name]
 
-    def _handle(self, execute: Execute, runner: Runner | None) -> Ran:
-        replaying = runner is None
+    def _handle(self, execute: Execute, replaying: bool) -> Ran:
         try:
             extension, handler = self._handler(execute)
         except (HandlerError, InvalidFileError) as error:
@@ -129,7 +128,7 @@ class Extensions:
             step=execute.label.path or execute.label.name,
             operation=" ".join(filter(None, operation)),
             timeout=execute.program.timeout,
-            runner=runner,
+            replaying=replaying,
         )
         values: Pairs = ()
         why = ""
@@ -155,7 +154,7 @@ class Extensions:
                 lookup.values,
                 directory=directory,
                 timeout=_PATIENCE,
-                runner=None if replaying else run_plainly,
+                replaying=replaying,
             )
             for value in (value for value in extension.values if value.name in lookup.names):
                 text = self._ask(name, value.name, _computed, value, context, replaying)
@@ -164,11 +163,7 @@ class Extensions:
         return found
 
     def _ask(self, owner: str, what: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        try:
-            return function(*arguments)
-        except (Exception, SystemExit) as error:
-            why = error if isinstance(error, HandlerError) else crash(error, self.root)
-            raise InvalidFileError([Problem(Place(owner), f"`{what}` failed: {why}")]) from None
+        return guarded(Place(owner), f"`{what}` failed", self.root, function, *arguments)
 
 
 def _returned(handler: Handler, context: Context, replaying: bool) -> Pairs:
