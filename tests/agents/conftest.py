@@ -63,7 +63,7 @@ class Project:
         """Start the task `T` if need be, and have the scripted agent work on it."""
         self.script.write_text(json.dumps(script or {}))
         if not (self.root / ".ww").exists():
-            self.start()
+            options = ("--workflow=w", "--requirements=Greet the world.", *options)
         return self.ww("run", "T", f"--launch={agent or self.agent}", *options, **env)
 
     @property
