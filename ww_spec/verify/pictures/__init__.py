@@ -1,0 +1,1 @@
+"""Workflows as pictures. `flow` makes boxes and arrows of one, and each format prints those."""
