@@ -49,8 +49,11 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Frame | Exit:
     if monitor.tree:
         culprit = (monitor.undone_by or deferred.cause) if given.changed else ""
         _change(run, index, undone_by=culprit)
+    elif monitor.suspect:
+        # Work beside the awaited step ended after it, before there was a tree to compare with.
+        _change(run, index, times=0, suspect=False, undone_by=deferred.cause)
     else:
-        _change(run, index, tree=given.tree, suspect=False)
+        _change(run, index, tree=given.tree)
     stop = _judge(run, node, frame, deferred, changed)
     return stop or _next(run, node, frame, deferred._replace(guard=index + 1))
 

@@ -38,6 +38,8 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
     label = run.label(node, frame.scope)
     if isinstance(given, ChildStarted):
         return wait(frame, request._replace(label=label, started=True))
+    if _may_edit(run, request.task.workflow):
+        run.emit("edited", label)
     if given.failure:
         return Exit("failed", node.path, given.failure)
     records.put(run, "children", key, values=given.values)
@@ -45,6 +47,12 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
         run.note(note, (request.id,))
     run.emit("done", label)
     return DONE
+
+
+def _may_edit(run: Run, workflow: str) -> bool:
+    reached = (run.plan.workflows[name] for name in run.plan.reach(workflow))
+    kinds = (node.does for each in reached for node in each.nodes)
+    return any(getattr(does, "edits", False) or getattr(does, "writes", ()) for does in kinds)
 
 
 def _task(run: Run, node: Node, frame: Frame) -> Task:
