@@ -1,17 +1,18 @@
 """A project's findings, workflow by workflow, with its waivers applied."""
 
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
 from ww_spec.engine.requests import Stop
 from ww_spec.engine.state import Value
 from ww_spec.language import invariants
-from ww_spec.language.plan import Each, Once, Place
+from ww_spec.language.plan import Each, Once, Place, Plan
 from ww_spec.verify.paths import comments, findings, slips, uses, waivers
 from ww_spec.verify.paths.finding import Finding
-from ww_spec.verify.paths.graph import MAX_STATES, Graph, walk
+from ww_spec.verify.paths.graph import MAX_STATES, Graph, walk, without_collection
 from ww_spec.verify.paths.moves import SIZES
 from ww_spec.verify.paths.stepping import Stepper
 from ww_spec.verify.suite import Suite
@@ -58,6 +59,17 @@ class Checker:
             self._results[name] = self._check(name)
         return self._results[name]
 
+    def on(self, plan: Plan, changed: Set[str]) -> "Checker":
+        """Return a checker of an edited plan, which keeps what it knows of untouched workflows."""
+        other = copy(self)
+        other.plan, other._slips = plan, self._slips
+        other._results = {
+            name: result
+            for name, result in self._results.items()
+            if name in plan.workflows and changed.isdisjoint(plan.reach(name))
+        }
+        return other
+
     @property
     def has_more(self) -> bool:
         """Whether there is anything to check that is no one workflow's."""
@@ -69,9 +81,13 @@ class Checker:
         standing = [finding for finding in found if not self._is_waived(finding)]
         return [*self._bad_waivers, *standing, *self._idle_waivers(found)]
 
+    def idle_invariants(self) -> list[Finding]:
+        return [finding for finding in self._idle_invariants() if not self._is_waived(finding)]
+
     def _is_waived(self, finding: Finding) -> bool:
         return any(waiver.covers(finding) for waiver in self._waivers)
 
+    @without_collection()
     def _check(self, name: str) -> Result:
         found = {finding.identity: finding for finding in self._slips[name]}
         passed: list[Stop] = []

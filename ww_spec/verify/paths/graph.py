@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.plan import Plan
+from ww_spec.verify.paths.detours import Detours
 from ww_spec.verify.paths.merging import Merger
 from ww_spec.verify.paths.moves import Forces
 from ww_spec.verify.paths.position import Position
@@ -111,8 +112,8 @@ def explore(
 ) -> Graph:
     """Walk all paths. `forces` says at which stops the operator may force as well.
 
-    With `budgets`, every rule's attempts and every goto's count tell states apart, so that the
-    length of a path counts truly.
+    With `budgets`, every rule's attempts and every goto's count tell states apart, and every detour
+    is walked in every round, so that the length of a path counts truly.
 
     Raises RefusedError if the workflow cannot be started.
     """
@@ -121,23 +122,24 @@ def explore(
 
 def walk(stepper: Stepper, max_states: int, budgets: bool = False) -> Graph:
     graph = Graph(stepper)
-    key = Merger(stepper.plan, stepper.liveness, budgets).key
+    merger = Merger(stepper.plan, stepper.liveness, budgets)
+    spared = None if budgets or stepper.moves.forces else Detours(stepper, merger).is_known
     known: dict[Hashable, int] = {}
 
     def edge(source: int, advance: Advance) -> Edge:
         step, position = advance
-        made = Edge(source, known.setdefault(key(position), len(known)), step)
+        made = Edge(source, known.setdefault(merger.key(position), len(known)), step)
         if made.target == len(graph.positions):
             graph.positions.append(position)
             graph.first.append(made)
         return made
 
-    with _no_collection():
+    with without_collection():
         graph.starts = [edge(OUTSIDE, advance) for advance in stepper.starts()]
         for state, position in enumerate(graph.positions):
             if state >= max_states:
                 break
-            following = stepper.successors(position)
+            following = stepper.successors(position, spared)
             if isinstance(following, Refusal):
                 graph.refusals[state], following = following, []
             graph.out.append([edge(state, advance) for advance in following])
@@ -145,7 +147,7 @@ def walk(stepper: Stepper, max_states: int, budgets: bool = False) -> Graph:
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """States hold no cycles, and looking for some would take a third of the time."""
     was_on = gc.isenabled()
     gc.disable()

@@ -62,7 +62,7 @@ class Merger:
             if not scope.caller:
                 own = node
             if data is not None:
-                key += (node, self._data(frame, tree))
+                key += (node, self.data(frame, tree))
             if not inner:
                 break
             for beside in inner[1:]:
@@ -75,7 +75,7 @@ class Merger:
             key.append(request.task)
         return own, frame
 
-    def _data(self, frame: Frame, tree: str) -> Hashable:
+    def data(self, frame: Frame, tree: str) -> Hashable:
         data = frame.data
         kind = type(data)
         if kind is Round:
@@ -101,8 +101,9 @@ class Merger:
             return None
         rules = self.plan.workflows[frame.scope.workflow].nodes[frame.node].does.rules
         limits, usual = {rule.id: rule.max_fixes for rule in rules}, self.plan.settings.limits.fixes
-        left = sorted(limits.get(rule, usual) - counts.get(rule, 0) for rule in limits | counts)
-        return tuple(left if self.budgets else left[:1])
+        if not self.budgets:
+            return int(min(limits.get(rule, usual) - count for rule, count in counts.items()))
+        return tuple(sorted(limits.get(r, usual) - counts.get(r, 0) for r in limits | counts))
 
     def _values(self, values: list[Any], last: dict[str, int], horizon: int) -> Hashable:
         kept = []

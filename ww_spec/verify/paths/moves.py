@@ -26,7 +26,7 @@ from ww_spec.engine.kinds.loop import Round
 from ww_spec.engine.requests import AgentWork, Approve, Choose, Execute, Form, Stop
 from ww_spec.engine.state import Collection, Frame
 from ww_spec.extensions.registry import Extensions
-from ww_spec.language.plan import Loop, Node, Pairs, Plan, Variable
+from ww_spec.language.plan import Node, Pairs, Plan, Variable
 from ww_spec.verify.paths import edits, premises, texts, uses
 from ww_spec.verify.paths.position import Position, frames, visit
 
@@ -63,10 +63,7 @@ class Moves:
         self.forces, self.sizes = forces, sizes
         self.candidates = premises.candidates(plan, workflow)
         nodes = uses.nodes_of(plan.workflows[name] for name in plan.reach(workflow))
-        self._can_stick = any(
-            isinstance(node.does, Loop) and (node.children[1:] or node.does.until_resolved)
-            for node in nodes
-        )
+        self._can_stick = any(map(uses.has_conditions, nodes))
 
     def of(self, leaf: Frame, position: Position) -> list[Move]:
         request = leaf.request

@@ -23,6 +23,9 @@ def presumed(plan: Plan, workflow: str, extensions: Extensions) -> dict[str, Val
     if not wanted:
         return {}
     own = {name for node in uses.with_calls(plan, workflow) for name in _kept(node, extensions)}
+    # What a workflow that leads here has saved is checked on that one's paths.
+    for earlier in uses.predecessors(plan, workflow) if own & wanted else ():
+        own -= {name for node in earlier.nodes for name in _kept(node, extensions)}
     kept = {n for node in uses.nodes_of(plan.workflows.values()) for n in _kept(node, extensions)}
     return {
         name: f"<{name.removeprefix('ww.')}>"

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ww_spec.engine import Event
-from ww_spec.language.plan import Each, Invariant, Node, Parallel, Plan, RunChild
+from ww_spec.language.plan import Each, Invariant, Node, Parallel, Plan
 from ww_spec.verify.paths import uses
 
 
@@ -34,11 +34,11 @@ def find(plan: Plan, start: str) -> Races:
             branches = [uses.with_calls(plan, workflow, root) for root in roots]
             names |= _sharing_values(branches)
             for invariant in plan.invariants:
-                named = [_steps(invariant) & {each.name for each in nodes} for nodes in branches]
-                if sum(map(bool, named)) > 1:
-                    names.update(*named)
-                if invariant.since_edits and _edited_beside(named, branches):
-                    names.update(*named)
+                held = [named(invariant) & {each.name for each in nodes} for nodes in branches]
+                if sum(map(bool, held)) > 1:
+                    names.update(*held)
+                if invariant.since_edits and _edited_beside(held, branches):
+                    names.update(*held)
                     edits = True
     return Races(frozenset(names), edits)
 
@@ -49,7 +49,7 @@ def _branches(node: Node) -> tuple[int, ...]:
     return node.children if isinstance(node.does, Parallel) else ()
 
 
-def _steps(invariant: Invariant) -> set[str]:
+def named(invariant: Invariant) -> set[str]:
     """Return the names of the steps whose order an invariant is about."""
     if invariant.form == "completes_with":
         return set()
@@ -57,14 +57,9 @@ def _steps(invariant: Invariant) -> set[str]:
     return {word.partition("=")[0].replace(">", "/").rpartition("/")[2] for word in words}
 
 
-def _edited_beside(named: list[set[str]], branches: list[list[Node]]) -> bool:
-    editing = [index for index, nodes in enumerate(branches) if any(map(_edits, nodes))]
-    return any(other != index for index, own in enumerate(named) if own for other in editing)
-
-
-def _edits(node: Node) -> bool:
-    does = node.does
-    return isinstance(does, RunChild) or bool(getattr(does, "edits", getattr(does, "writes", ())))
+def _edited_beside(held: list[set[str]], branches: list[list[Node]]) -> bool:
+    editing = [index for index, nodes in enumerate(branches) if any(map(uses.edits, nodes))]
+    return any(other != index for index, own in enumerate(held) if own for other in editing)
 
 
 def _sharing_values(branches: list[list[Node]]) -> set[str]:

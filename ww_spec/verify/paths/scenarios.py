@@ -157,6 +157,13 @@ def _text(dumper: _Dumper, value: str) -> yaml.Node:
     return dumper.represent_scalar("tag:yaml.org,2002:str", str(value), style)
 
 
+def _list(dumper: _Dumper, values: list[Any]) -> yaml.Node:
+    plain = not any(isinstance(each, dict | list) for each in values)
+    short = sum(len(str(each)) + 2 for each in values) < 76
+    return dumper.represent_sequence("tag:yaml.org,2002:seq", values, plain and short)
+
+
+_Dumper.add_representer(list, _list)
 _Dumper.add_multi_representer(str, _text)
 _Dumper.add_representer(str, _text)
 _Dumper.add_representer(
@@ -185,5 +192,5 @@ def text(scenarios: Iterable[Data]) -> str:
         default_flow_style=None,
         sort_keys=False,
         allow_unicode=True,
-        width=100,
+        width=1 << 30,  # a folded line could break within a step's name
     )

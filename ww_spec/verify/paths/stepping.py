@@ -1,6 +1,6 @@
 """What follows from a move. It plays the world as a replay does, so each path is a scenario."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ww_spec import engine
@@ -40,6 +40,7 @@ class Refusal(NamedTuple):
 
 
 Advance = tuple[Step, Position]
+Spared = Callable[[Frame, Position], bool]  # whether a request's mishaps can be left out
 
 
 class Stepper:
@@ -83,13 +84,15 @@ class Stepper:
         found = [(leaf, self.moves.of(leaf, position)) for leaf in leaves(position.state)]
         return found if all(moves for _, moves in found) else []
 
-    def successors(self, position: Position) -> list[Advance] | Refusal:
+    def successors(self, position: Position, spared: Spared | None) -> list[Advance] | Refusal:
         """Return all that can come next. Of independent requests, only one is answered."""
         options = self.options(position)
         found = []
         for index, (leaf, moves) in enumerate(options):
             place = index if len(options) > 1 else None
             own, refusals = [], []
+            if spared and place is None and spared(leaf, position):
+                moves = [move for move in moves if not move.mishap]
             for move in moves:
                 try:
                     own.append(self.advance(position, leaf.request, move, place))

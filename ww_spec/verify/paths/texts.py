@@ -24,13 +24,12 @@ AWKWARD = (
 
 @cache
 def fitting(variable: Variable) -> str:
-    """Return a value that the variable takes; or, if none can be found, one that it refuses."""
+    """Return a value that the variable takes; or, if none can be found, a stand-in."""
     plain = defaults.placeholder(variable)
-    if not forms.value_fault(variable, plain):
+    if not isinstance(plain, forms.StandIn):
         return plain
     schema = _with_examples(json.loads(variable.schema))
-    better = defaults.placeholder(variable._replace(schema=json.dumps(schema)))
-    return plain if forms.value_fault(variable, better) else better
+    return defaults.placeholder(variable._replace(schema=json.dumps(schema)))
 
 
 def _with_examples(schema: Any) -> Any:

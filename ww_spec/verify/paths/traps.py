@@ -2,13 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from ww_spec.engine.answers import HandIn
-from ww_spec.engine.forms import value_fault
-from ww_spec.engine.requests import AgentWork, Label, Stop
+from ww_spec.engine.requests import Label, Stop
 from ww_spec.verify.paths.finding import Finding
-from ww_spec.verify.paths.graph import Graph
+from ww_spec.verify.paths.graph import Edge, Graph
 from ww_spec.verify.paths.position import frames, leaves
-from ww_spec.verify.paths.stepping import Refusal
 from ww_spec.verify.paths.symptoms import Symptoms
 
 Found = tuple[int, Finding]  # with the state that shows it
@@ -28,23 +25,8 @@ def refused(graph: Graph) -> Iterator[Found]:
     """Yield the requests that take none of the answers that they ask for."""
     for state, refusal in graph.refusals.items():
         label = refusal.request.label
-        if name := _made_up(refusal):
-            message = (
-                f"no value was found that fits the schema of `{name}`, so the paths beyond "
-                f"`{label.name}` are not checked; give the schema `examples`"
-            )
-            yield state, Finding("no-example", label.at, message)
-        else:
-            message = f"`{label.name}` cannot be passed on this path: {refusal.message}"
-            yield state, Finding("cannot-pass", label.at, message)
-
-
-def _made_up(refusal: Refusal) -> str:
-    work, given = refusal.request, refusal.move.answer
-    if not (isinstance(work, AgentWork) and isinstance(given, HandIn)):
-        return ""
-    values = dict(given.variables)
-    return next((v.name for v in work.form.variables if value_fault(v, values[v.name])), "")
+        message = f"`{label.name}` cannot be passed on this path: {refusal.message}"
+        yield state, Finding("cannot-pass", label.at, message)
 
 
 def find(graph: Graph, symptoms: Symptoms, blocked: Collection[int]) -> Iterator[Found]:
@@ -57,19 +39,27 @@ def find(graph: Graph, symptoms: Symptoms, blocked: Collection[int]) -> Iterator
                     stops.setdefault((stop.label.workflow, leaf.node), []).append((state, stop))
     excused = set(blocked)
     for found in sorted(stops.values(), key=lambda found: _depth(graph, *found[0]), reverse=True):
-        region = _Region(graph, found[0][1].label, excused)
-        for state, stop in found:
-            if stop.reason == "handoff_limit":
-                continue
-            # Where a retry starts afresh, it has to lead out; otherwise some way in has to.
-            if not (region.left_from(state) if stop.retry else region.ever_left()):
-                excused |= {each for each, _ in found}
-                yield state, _trapped(stop, symptoms)
-                break
-            if not stop.retry:
-                break
+        if trap := _first_trap(graph, symptoms, found, excused):
+            excused |= {state for state, _ in found}
+            yield trap[0], _trapped(trap[1], symptoms)
     if not excused and graph.exhaustive:
         yield from _endless(graph, [each for found in stops.values() for each in found])
+
+
+def _first_trap(
+    graph: Graph, symptoms: Symptoms, stops: list[tuple[int, Stop]], excused: Collection[int]
+) -> tuple[int, Stop] | None:
+    """Return the first of one node's stops that shows that the node cannot be passed."""
+    first = stops[0][1]
+    region = _Region(graph, first.label, excused)
+    if symptoms.is_guess(first):
+        return None if region.ever_done() else stops[0]
+    # Where a retry starts afresh, it has to lead out; otherwise some way in has to.
+    final = next((found for found in stops if not found[1].retry), None)
+    if final and not region.ever_left():
+        return final
+    retried = (each for each in stops if each[1].retry and each[1].reason != "handoff_limit")
+    return next((each for each in retried if not region.left_from(each[0])), None)
 
 
 def _depth(graph: Graph, state: int, stop: Stop) -> tuple[int, int, int]:
@@ -84,7 +74,9 @@ def _trapped(stop: Stop, symptoms: Symptoms) -> Finding:
     why = _WHY.get(stop.reason, "it fails on every path")
     details = "".join(f" ({failure.id}: {failure.why})" for failure in stop.failures[:1])
     message = f"`{label.name}` cannot be passed without force: {why}"
-    if not (stop.reason == "loop_limit" and stop.retry):
+    if stop.reason.endswith("_unfinished"):
+        message += f" ({stop.message.splitlines()[1]})"
+    elif not stop.reason.startswith("loop_"):
         message += details
     return Finding("cannot-pass", label.at, message, stop=stop)
 
@@ -94,10 +86,7 @@ def _endless(graph: Graph, stops: list[tuple[int, Stop]]) -> Iterator[Found]:
         if stop.reason == "handoff_limit":
             steps = graph.path_to(state)
             entered = [e.detail for edge in steps for e in edge.step.events if e.kind == "began"]
-            circle = entered[len(entered) - 1 - entered[::-1].index(stop.label.workflow) :]
-            earlier = entered[: -len(circle)]
-            while earlier and earlier[-1] not in circle:
-                circle.insert(0, earlier.pop())
+            circle = dict.fromkeys(entered[entered.index(stop.label.workflow) :])
             message = f"the task can never complete: it is handed on for ever ({', '.join(circle)})"
             yield state, Finding("cannot-complete", stop.label.at, message, stop=stop)
             return
@@ -127,22 +116,36 @@ class _Region:
         """Another fault, or the end of the budget, hides what would follow."""
         return state in self.excused or state >= len(self.graph.out)
 
+    def _leaves(self, edge: Edge) -> bool:
+        """An item that is set aside has failed here, and not got past."""
+        if self.holds(edge.target):
+            return False
+        return not any(event.kind == "set_aside" for event in edge.step.events)
+
     def left_from(self, start: int) -> bool:
         todo, seen = [start], {start}
         while todo:
             state = todo.pop()
-            if state in self._leavable or self._in_doubt(state) or not self.holds(state):
+            edges = self.graph.after(state)
+            if state in self._leavable or self._in_doubt(state) or any(map(self._leaves, edges)):
                 self._leavable.add(start)
                 return True
-            for edge in reversed(self.graph.after(state)):
-                if edge.target not in seen:
+            for edge in reversed(edges):
+                if edge.target not in seen and self.holds(edge.target):
                     seen.add(edge.target)
                     todo.append(edge.target)
         return False
 
     def ever_left(self) -> bool:
         return any(
-            self._in_doubt(state) or not all(self.holds(e.target) for e in self.graph.after(state))
+            self._in_doubt(state) or any(map(self._leaves, self.graph.after(state)))
             for state in range(len(self.graph.positions))
             if self.holds(state)
+        )
+
+    def ever_done(self) -> bool:
+        return any(
+            event.kind == "done" and event.label.at == self.label.at
+            for edge in self.graph.edges()
+            for event in edge.step.events
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ww_spec.language.plan import Call, Command, Node, Plan, Work, Workflow
+from ww_spec.language.plan import Call, Command, Handoff, Loop, Node, Plan, RunChild, Work, Workflow
 
 PROJECT = "ww.project_metadata."
 METADATA = ("ww.metadata.", PROJECT)
@@ -21,6 +21,11 @@ def handed_back(node: Node) -> list[str]:
     if isinstance(does, Command):
         return [*(variable.name for variable in does.inputs), *does.program.outputs]
     return []
+
+
+def has_conditions(node: Node) -> bool:
+    """Say whether a node is a loop with `until`, which is stuck if a round changes nothing."""
+    return isinstance(node.does, Loop) and (len(node.children) > 1 or node.does.until_resolved)
 
 
 def with_calls(plan: Plan, workflow: str, root: int = 0) -> list[Node]:
@@ -47,3 +52,25 @@ def callers(plan: Plan, workflow: str) -> list[str]:
         for other in calling
         if other.name != workflow and any(node is own for node in with_calls(plan, other.name))
     ]
+
+
+def predecessors(plan: Plan, workflow: str) -> list[Workflow]:
+    """Return the workflows that name one to go on with, and that it does not lead back to."""
+
+    def names_it(does: object) -> bool:
+        if isinstance(does, Handoff):
+            return does.target == workflow
+        return isinstance(does, Call | RunChild) and does.workflow == workflow
+
+    later = plan.reach(workflow)
+    return [
+        other
+        for other in plan.workflows.values()
+        if other.name not in later and any(names_it(node.does) for node in other.nodes)
+    ]
+
+
+def edits(node: Node) -> bool:
+    """Say whether a node's own work may change files."""
+    does = node.does
+    return isinstance(does, RunChild) or bool(getattr(does, "edits", getattr(does, "writes", ())))

@@ -1,0 +1,49 @@
+"""Workflows with very many paths."""
+
+import yaml
+
+
+def _file(steps, **more):
+    return yaml.safe_dump({"workflows": [{"name": "main", "steps": steps}], **more})
+
+
+def _work(name, **more):
+    return {"name": name, "description": "Do it.", **more}
+
+
+def assessments(count, looped=False):
+    def branch(name):
+        sets = _work("set", variables=[{name: "A value."}])
+        return {"steps": [sets, {"name": "read", "argv": ["use", f"{{{{{name}}}}}"]}]}
+
+    labels = ("positive", "negative", "mixed")
+    steps = [
+        _work(f"ask{n}", assess={"question": "Well?", **{k: branch(f"{k}{n}") for k in labels}})
+        for n in range(count)
+    ]
+    last = _work("last", **{"break": "It is done."})
+    return _file([{"name": "again", "loop": [*steps, last]}] if looped else steps)
+
+
+def nested(plain=20, outer=20, inner=40, staged=20, checks=1):
+    """Loops two deep, an item pass in the outer one, and checks on every agent step."""
+
+    def steps(prefix, count):
+        return [_work(f"{prefix}{n}") for n in range(count)]
+
+    def loop(name, body):
+        return {"name": name, "loop": [*body, _work(f"end-{name}", **{"break": "It is done."})]}
+
+    collect = _work("collect", items={"steps": steps("stage", staged)})
+    body = [*steps("outer", outer - 2), collect, loop("inside", steps("inner", inner - 1))]
+    hooks = [{"argv": [f"check{n}"], "on_failure": "fix"} for n in range(checks)]
+    return _file([*steps("plain", plain), loop("outside", body)], hooks={"before_complete": hooks})
+
+
+def branches(count, length, **more):
+    def branch(name):
+        steps = [_work(f"{name}-{n}") for n in range(length)]
+        return {"name": name, "writes": [f"{name}/**"], "steps": steps}
+
+    together = {"name": "together", "parallel": [branch(f"b{n}") for n in range(count)]}
+    return _file([together, {"name": "join", "argv": ["join"]}], **more)
