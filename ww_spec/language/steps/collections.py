@@ -57,6 +57,9 @@ def _pool(builder: Builder, name: str, entry: Entry, settings: Entry, context: C
         )
     if settings.get("from_output") and not entry.given("argv", "shell"):
         problems.error(settings.place("from_output"), "`from_output` needs a command on the step")
+    if actions.is_automatic(entry) and not (settings.get("from_output") or builder.pools):
+        message = "this command collects no items; to take them from its output, add `from_output`"
+        problems.warn(entry.place("items"), message)
     for key in settings.given(*_ONLY_FOR_EACH) if once else ():
         problems.error(settings.place(key), f'`{key}` needs `"items": "each"` in ww.json')
     identity = str(settings.get("identity", ""))
