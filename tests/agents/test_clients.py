@@ -182,6 +182,9 @@ def test_an_agent_reads_artifacts_and_writes_documents(project, model, agent):
           writes: []
     """
     project.workflow(steps, "documents: [notes: The notes.]")
+    # The agent works in a subproject, so the store is outside its directory.
+    project.write("ww.json", '{"projects": [{"name": "app", "path": "app"}]}')
+    project.write("app/README", "")
 
     def read(heard):
         path = re.findall(r"(?:from first: |its copy )(/.*?-first\.md)", heard)[-1]
@@ -193,7 +196,7 @@ def test_an_agent_reads_artifacts_and_writes_documents(project, model, agent):
         return write(project, re.search(r"\.ww/[\w/]*notes\.md", heard)[0], "Noted.\n")
 
     model.script = [Answer({"artifact": "FIRST-DRAFT", "summary": "Done."}), read, document, DONE]
-    completes(project, model, agent)
+    completes(project, model, agent, "--project=app")
     assert "FIRST-DRAFT" not in model.heard(1) and "FIRST-DRAFT" in model.heard(2)
 
 
@@ -206,6 +209,12 @@ def test_a_mention_in_the_requirements_stays_text(project, model, agent):
     completes(project, model, agent)
     assert "me@example.com" in model.heard(0)
     assert "NOT-FOR-THE-MODEL" not in model.heard(0)
+
+
+def test_claude_codes_own_retries_running_out_is_one_more_invalid_answer(project, model):
+    project.workflow("- work: Do it.")
+    model.script = [Answer({"artifact": 1})] * 5 + [DONE]
+    assert "answer refused" in completes(project, model, "claudecode").stderr
 
 
 def test_claude_code_keeps_to_the_budget(project, model):

@@ -127,6 +127,35 @@ def test_a_call_that_cannot_be_read_is_denied(designing, stdin):
     assert "could not judge" in ended.stderr
 
 
+def test_a_call_of_a_new_shape_is_allowed_between_tasks(project):
+    call = '{"tool_name": "Write", "tool_input": {"where": "a"}}'
+    assert project.ww("guard", stdin=call).returncode == 0
+
+
+def test_a_project_inside_the_project_is_no_way_round(designing):
+    designing.write("examples/inner/ww.yaml", "")
+    assert not allows(designing, "examples/inner/a")
+
+
+def test_a_task_in_a_worktree_is_guarded_there(project):
+    project.workflow(
+        "- design: Design it.\n  writes: [docs/]",
+        "hooks: {before_start_workflow: [ext/ww/git/handlers:start-task-branch: ~, "
+        "ext/ww/git/handlers:create-worktree: ~]}",
+    )
+    project.write(
+        "ww.json", '{"extensions": {"ww/git": {"worktrees": true, "worktree_dir": "trees"}}}'
+    )
+    project.git("add", "-A")
+    project.git("commit", "-m", "Begin")
+    project.launch({"design": [{"reply": {"error": "Later."}}]})
+    worktree = project.turns[0]["directory"]
+    assert worktree != str(project.root)
+    assert allows(project, f"{worktree}/docs/a")
+    assert not allows(project, f"{worktree}/src/a")
+    assert not allows(project, "docs/a")
+
+
 def test_a_damaged_store_denies(designing):
     designing.write(STORE, "Not a database. " * 100)
     assert not allows(designing, "docs/a.md")

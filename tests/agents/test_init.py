@@ -114,6 +114,13 @@ def test_the_users_edits_are_kept(project):
     assert "kept      AGENTS.md: ww's part of it was edited" in again.stdout
 
 
+def test_from_a_subfolder_it_adds_to_the_project(project):
+    project.ww("init")
+    project.write("src/a", "")
+    assert "created   ../.codex/hooks.json" in project.ww("init", "--agent=codex", cwd="src").stdout
+    assert os.listdir(project.root / "src") == ["a"]
+
+
 def test_a_part_from_an_earlier_release_is_renewed():
     old = "Before.\n\n" + merging.block(None, "Old words.\n", "markdown") + "After.\n"
     new = merging.block(old, "New words.\n", "markdown")

@@ -349,6 +349,13 @@ def test_at_a_terminal_the_operator_decides_a_stop(project):
     assert project.steps == ["work", "work"]
 
 
+@pytest.mark.parametrize(("typed", "steps"), [("yes\n", ["work", "ship"]), ("no\n", ["work"])])
+def test_at_a_terminal_the_operator_approves(project, typed, steps):
+    project.workflow("- work: Do it.\n- {gate: Agree., approval: true}\n- ship: Ship it.")
+    code, screen = at_terminal(project, {}, typed)
+    assert (code, project.steps) == (int("ship" not in steps), steps), screen
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_no_second_agent_works_beside_the_first(project, how):
     project.workflow("- work: Do it.\n  timeout: 120")

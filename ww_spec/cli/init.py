@@ -14,7 +14,7 @@ from ww_spec.live.setup.agents import AGENTS
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
-    root = Path(options.root or ".").absolute()
+    root = Path(options.root).absolute() if options.root else _project_here()
     if not root.is_dir():
         raise common.UsageError(f"{root} is not a folder")
     in_use = [name for name, a in AGENTS.items() if any((root / s).exists() for s in a.signs)]
@@ -30,7 +30,7 @@ def main(arguments: list[str]) -> int:
     for edit in edits:
         what, why = install.apply(edit)
         failed |= what == "failed"
-        print(printable(f"{what:<9} {os.path.relpath(edit.path, root)}" + f": {why}" * bool(why)))
+        print(printable(f"{what:<9} {os.path.relpath(edit.path)}" + f": {why}" * bool(why)))
     if is_new:
         found = f"runs `{shlex.join(command)}`" if command else "has no command, as none was found"
         print(f"\nThe `tests` step {found}.")
@@ -45,6 +45,17 @@ def main(arguments: list[str]) -> int:
         left.append("set the repository variable WW_SPEC_SOURCE to where pip finds ww-spec")
     print("\nLeft to you:", *left, "run `pytest --ww`", sep="\n- ")
     return int(failed)
+
+
+def _project_here() -> Path:
+    """Return the project that this folder is part of in its repository, or else the folder."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / "ww.yaml").exists():
+            return folder
+        if (folder / ".git").exists():
+            break
+    return here
 
 
 def _parser() -> argparse.ArgumentParser:

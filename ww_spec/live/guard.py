@@ -29,28 +29,34 @@ def objection(call: dict[str, Any]) -> str:
     if tool not in _WRITERS + _PATCHERS + _SHELLS:
         return ""
     cwd = call.get("cwd") or os.getcwd()
-    paths = [
-        os.path.realpath(os.path.join(cwd, os.path.expanduser(path)))
-        for path in _written(tool, call["tool_input"])
-    ]
-    known: dict[str, list[Row]] = {}
-    for path in paths:
-        found = task_root(path) or os.environ.get("WW_ROOT") or task_root(cwd)
-        if not found:
-            continue
-        root = os.path.realpath(found)
-        if root not in known:
-            known[root] = _open_work(root)
-        if known[root] and (reason := _judge(path, root, known[root], tool in _SHELLS)):
-            return reason
+    launched_in = os.environ.get("WW_ROOT") if "WW_REQUEST" in os.environ else None
+    try:
+        names = _written(tool, call["tool_input"])
+    except (LookupError, TypeError, AttributeError):
+        # A client whose calls have changed shape must not be locked out between tasks.
+        if any(map(_open_work, _real(launched_in, task_root(cwd)))):
+            raise
+        return ""
+    paths = [os.path.realpath(os.path.join(cwd, os.path.expanduser(name))) for name in names]
+    # A project may lie inside another, and then both have a say.
+    roots = _real(launched_in, task_root(cwd), *map(task_root, paths)) if paths else []
+    for root in roots:
+        rows = _open_work(root)
+        for path in paths if rows else ():
+            if reason := _judge(path, root, rows, tool in _SHELLS):
+                return reason
     return ""
+
+
+def _real(*folders: str | None) -> list[str]:
+    return sorted({os.path.realpath(folder) for folder in folders if folder})
 
 
 def _written(tool: str, given: dict[str, Any]) -> list[str]:
     if tool in _WRITERS:
         if paths := [given[key] for key in _PATH_KEYS if given.get(key)]:
             return paths
-        raise ValueError(f"`{tool}` names no file")
+        raise LookupError(f"`{tool}` names no file")
     text = given["patchText"] if "patchText" in given else given["command"]
     patched = [
         line.partition(":")[2].strip()

@@ -80,7 +80,9 @@ def _records(work: AgentWork, collections: Collection[str]) -> Iterable[tuple[bo
         item = _entry(wanted, refers_to=_text("The item that it repeats."))
         yield collecting, "items", _list(item, "New items.")
     if work.item:
-        change = _change(described, form.needs)
+        # The engine would notice a gap only when the pass ends, and then stop for the operator.
+        lacking = tuple(need for need in form.needs if not getattr(work.item, need, ""))
+        change = _change(described, lacking)
         yield bool(change["required"]), "item", change
     if has_items:
         owed = not work.item and not collecting and bool(form.needs or form.fields)
