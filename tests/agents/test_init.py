@@ -164,6 +164,19 @@ def test_the_commit_hook_refuses_a_commit_from_no_task(project):
     assert project.read("said") == "mine\n"
 
 
+def test_the_starters_own_commit_passes_the_hook(project):
+    project.git("config", "user.name", "T")
+    project.git("config", "user.email", "t@example.com")
+    project.ww("init", "--commit-hook", "--test-command=tee left-by-the-tests")
+    assert project.call("pytest", "--ww", "--ww-strict").returncode == 0
+    project.script.write_text('{"report": [{"answer": {"variables": {"commit_message": "Go"}}}]}')
+    ended = project.ww(
+        "run", "--workflow=change", "--requirements=Go.", f"--launch={project.agent}"
+    )
+    assert ended.returncode == 0, ended.stderr + ended.stdout
+    assert "WW-Task" in project.git("log").stdout
+
+
 def test_a_commit_hook_in_another_language_is_left_alone(project):
     project.write(".git/hooks/commit-msg", "#!/usr/bin/env python\n")
     assert "have it run ww audit" in project.ww("init", "--commit-hook").stdout

@@ -268,6 +268,15 @@ def test_open_work_overlaps_and_shares_the_budget(project):
     assert [turn["budget"] for turn in project.turns] == [1, 1, 1, 2.25]
 
 
+def test_items_overlap_and_the_next_starts_when_one_ends(project):
+    stage = "{look: Look., writes: [], timeout: 60}"
+    project.workflow(f"- list: List them.\n  items: {{concurrency: 2, steps: [{stage}]}}")
+    items = [{"id": name, "text": "One."} for name in "abc"]
+    script = {"list": [{"answer": {"items": items}}], "look [a]": [{"meets": ["look [c]"]}]}
+    completes(project.launch(script))
+    assert sorted(project.steps) == ["list", "look [a]", "look [b]", "look [c]"]
+
+
 def test_an_agent_works_while_a_command_runs(project):
     project.workflow("""
         - name: both

@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> int:
     command = options.test_command or starter.test_command(root)
     is_new = not (root / "ww.yaml").exists()
     edits = [
-        *install.project(root, command),
+        *install.project(root, command, options.commit_hook),
         *install.for_agents(root, agents),
         *_for_repository(root, options),
     ]

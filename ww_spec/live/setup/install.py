@@ -27,10 +27,10 @@ class Outcome(NamedTuple):
     why: str = ""
 
 
-def project(root: Path, test_command: list[str]) -> Iterator[Edit]:
+def project(root: Path, test_command: list[str], commits: bool) -> Iterator[Edit]:
     # The starter's scenario would not fit a ww.yaml that is there already.
     begun = (root / "ww.yaml").exists()
-    for name, text in starter.files(test_command).items():
+    for name, text in starter.files(test_command, commits).items():
         if name == "ww.yaml" or not begun:
             yield Edit(root / name, partial(merging.fresh, text=text))
 

@@ -48,8 +48,9 @@ _COMMAND = """\
         on_failure: fix"""
 _NO_COMMAND = """\
       # Once there is a test command, have ww run it: `argv: [make, test]` and `on_failure: fix`.
-      - tests: Try out what you changed, and say what you saw.
+      - tests: Check the change against the requirements, and say what you found.
         writes: []"""
+_COMMIT = "      - ext/ww/git/handlers:git-commit: ~\n"
 _REPAIRED = """\
 scenarios:
   - name: a failing test run goes back to the agent
@@ -58,23 +59,24 @@ scenarios:
       tests: [{exit: 1, stdout: 1 failed}, {exit: 0}]
     expect:
       status: completed
-      steps: [implement, tests, tests (repair), tests, report]
+      steps: [implement, tests, tests (repair), tests, report%s]
 """
-_TRIED = """\
+_CHECKED = """\
 scenarios:
-  - name: a change is tried out before it is reported
+  - name: a change is checked before it is reported
     workflow: change
     expect:
       status: completed
-      steps: [implement, tests, report]
+      steps: [implement, tests, report%s]
 """
 
 
-def files(command: list[str]) -> dict[str, str]:
+def files(command: list[str], commits: bool) -> dict[str, str]:
+    """With `commits`, the workflow ends in a commit that the commit-msg hook lets through."""
     step = _COMMAND % json.dumps(command, ensure_ascii=False) if command else _NO_COMMAND
     return {
-        "ww.yaml": template("ww.yaml", tests=step),
-        "change.ww.yaml": _REPAIRED if command else _TRIED,
+        "ww.yaml": template("ww.yaml", commit=_COMMIT * commits, tests=step),
+        "change.ww.yaml": (_REPAIRED if command else _CHECKED) % (", git-commit" * commits),
     }
 
 
