@@ -1,0 +1,155 @@
+"""Each edit against the scenarios' expectations and the invariants."""
+
+from collections.abc import Iterable, Iterator, Set
+from typing import Any, NamedTuple
+
+from ww_spec.engine.requests import Choose
+from ww_spec.language.invariants import events, with_invariants
+from ww_spec.language.plan import Place, Plan
+from ww_spec.language.problems import InvalidFileError, Problems
+from ww_spec.language.shapes import Entry
+from ww_spec.verify.expectations import compare
+from ww_spec.verify.judge import play
+from ww_spec.verify.mutation.alike import runs_alike
+from ww_spec.verify.mutation.edits import Edit, edits
+from ww_spec.verify.paths.checking import Checker
+from ww_spec.verify.paths.finding import Finding
+from ww_spec.verify.paths.graph import Graph, explore
+from ww_spec.verify.replay import Replay
+from ww_spec.verify.sameness import changed_workflows
+from ww_spec.verify.suite import Suite
+from ww_spec.verify.written import replaced, without
+
+
+class AlreadyFailingError(Exception):
+    """A test that fails without any edit would seem to notice them all."""
+
+    def __init__(self, at: Place, message: str) -> None:
+        super().__init__(message)
+        self.at = at
+
+
+class Verdict(NamedTuple):
+    edit: Edit
+    noticed_by: str  # the scenario or the invariant; empty if there is none
+    certain: bool = True  # False if it was let through on the paths of a workflow too large to walk
+
+
+def verdicts(suite: Suite, workflows: Set[str] = frozenset()) -> Iterator[Verdict]:
+    """Judge each edit that compiles and changes a workflow, or one of those that are given."""
+    trial = _Trial(suite)
+    project = suite.project
+    for edit in edits(project):
+        config = replaced(project.config, edit.route, edit.value)
+        # That an invariant names a step which is gone is no mistake in the edit.
+        config.invariants = []
+        try:
+            plan = project.compile(config)
+        except InvalidFileError:
+            continue
+        changed = changed_workflows(project.plan, plan)
+        if not (changed & workflows if workflows else changed):
+            continue
+        verdict = trial.judge(edit, plan, changed)
+        # To stop after the last step is to go on. Other edits show in any run that meets them.
+        of_outcomes = edit.route[-1] == "assess"
+        if verdict.noticed_by or not (of_outcomes and trial.changes_no_run(plan, changed)):
+            yield verdict
+
+
+class _Trial:
+    def __init__(self, suite: Suite) -> None:
+        self.suite = suite
+        self.graphs: dict[str, Graph] = {}
+        self.invariants = [
+            *suite.project.config.invariants,
+            *(entry for file in suite.files.values() for entry in file.invariants),
+        ]
+        # Each scenario with the workflows that it comes to. A change elsewhere cannot show in it.
+        self.scenarios: list[tuple[Entry, set[str]]] = []
+        for scenario in suite.scenarios:
+            replay, faults = play(scenario, suite.plan, suite.extensions)
+            if faults:
+                message = f'the scenario "{scenario["name"]}" fails: {faults[0].message}'
+                raise AlreadyFailingError(faults[0].at, message)
+            self.scenarios.append((scenario, {event.label.workflow for event in replay.events}))
+        self.watched = _watched(suite.plan, suite.plan.workflows.keys())
+        if self.invariants:
+            self.checker = Checker(suite, sample=False)
+            if broken := _broken(self.checker, self.watched)[0]:
+                raise AlreadyFailingError(broken.at, broken.message)
+
+    def judge(self, edit: Edit, plan: Plan, changed: set[str]) -> Verdict:
+        problems = Problems()
+        plan = with_invariants(plan, self.invariants, problems)
+        if problems.errors:
+            return Verdict(edit, f"the invariant at {problems.of('error')[0].at}")
+        for index, (scenario, workflows) in enumerate(self.scenarios):
+            if workflows & changed and self._notices(scenario, plan):
+                # The next edit is close by, so the same scenario is likely to notice it.
+                self.scenarios.insert(0, self.scenarios.pop(index))
+                return Verdict(edit, f'the scenario "{scenario["name"]}"')
+        if not self.invariants:
+            return Verdict(edit, "")
+        watched = self.watched | _watched(plan, changed)
+        affected = [name for name, reached in watched.items() if reached & changed]
+        broken, exhaustive = _broken(self.checker.on(plan, changed), affected)
+        if broken:
+            return Verdict(edit, f'the invariant "{broken.subject}"')
+        return Verdict(edit, "", exhaustive)
+
+    def _notices(self, scenario: Entry, plan: Plan) -> bool:
+        replay, faults = play(scenario, plan, self.suite.extensions)
+        kinds = {fault.kind for fault in faults}
+        if kinds & {"expect", "invariant"}:
+            return True
+        # A run that was cut short was not compared with what is expected.
+        expect = scenario.get("expect") or Entry(scenario.at)
+        if "unscripted" in kinds:
+            return _has_strayed(replay, expect)
+        return bool(kinds & {"refused", "endless"} and compare(expect, replay))
+
+    def changes_no_run(self, plan: Plan, changed: set[str]) -> bool:
+        old, extensions = self.suite.project.plan._replace(invariants=()), self.suite.extensions
+        for name in (name for name in changed if not plan.workflows[name].unstartable):
+            if name not in self.graphs:
+                self.graphs[name] = explore(old, name, extensions)
+            if not runs_alike(self.graphs[name], explore(plan, name, extensions)):
+                return False
+        return True
+
+
+def _broken(checker: Checker, workflows: Iterable[str]) -> tuple[Finding | None, bool]:
+    """Return an invariant that fails or promises nothing, and whether all paths were walked."""
+    exhaustive = True
+    for result in map(checker.workflow, workflows):
+        if found := [finding for finding in result.findings if finding.code == "invariant"]:
+            return found[0], True
+        exhaustive &= result.exhaustive
+    return next(iter(checker.idle_invariants()), None), exhaustive
+
+
+def _watched(plan: Plan, among: Set[str]) -> dict[str, set[str]]:
+    """Return the workflows in whose runs an invariant can fail, each with all that it leads to."""
+    subjects = {invariant.event for invariant in plan.invariants}
+    named = {name for invariant in plan.invariants for name in invariant.workflows}
+    found = {}
+    for name in sorted(among) if subjects else ():
+        reached = set(plan.reach(name))
+        held = (event for each in reached for event in events(plan.workflows[each], plan.names))
+        if not plan.workflows[name].unstartable and (
+            named & reached or subjects.intersection(held)
+        ):
+            found[name] = reached
+    return found
+
+
+def _has_strayed(replay: Replay, expect: Entry) -> bool:
+    """Say whether a run that came to an unscripted decision can no longer be as expected."""
+    steps = replay.steps
+    if replay.open and not isinstance(replay.open, Choose):
+        steps.append(replay.open.label.entry)
+    so_far: dict[str, list[Any]] = {"steps": steps, "commands": replay.commands}
+    if any(expect[key][: len(done)] != done for key, done in so_far.items() if key in expect):
+        return True
+    return bool(compare(without(expect, *expect.keys() - {"never"}), replay))
