@@ -1,6 +1,6 @@
 """Test ww.yaml agent workflows with pytest, and run them on the same interpreter.
 
-The names here are the types that a test with the `ww` fixture meets. They load on first use, since
+The names here are those that tests in Python need. They load on first use, since
 every `ww` call and every pytest run imports this module.
 """
 
@@ -8,10 +8,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ww_spec.engine.requests import AgentWork, Execute, Item
     from ww_spec.plugin.fixture import Workflows
+    from ww_spec.verify.paths.sampling import runs
     from ww_spec.verify.result import Result
 
-__all__ = ["AgentWork", "Execute", "Item", "Result", "Workflows"]
-_HOMES = {"Result": "verify.result", "Workflows": "plugin.fixture"}
+__all__ = ["AgentWork", "Execute", "Item", "Result", "Workflows", "runs"]
+_HOMES = {"Result": "verify.result", "Workflows": "plugin.fixture", "runs": "verify.paths.sampling"}
 
 
 def __getattr__(name: str) -> object:

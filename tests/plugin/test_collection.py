@@ -129,6 +129,8 @@ def test_a_project_s_mistakes_come_at_once_and_fail_its_scenarios(release):
     result = release.ww()
     result.assert_outcomes(failed=3, passed=1)
     result.stdout.fnmatch_lines(["*_ compile _*", "ww.yaml:5:9: *`variables`?", "ww.yaml:8:9: *"])
+    result.stdout.fnmatch_lines(["*_ green after a repair _*", "ww.yaml does not compile"])
+    result.stdout.fnmatch_lines(["FAILED ww.yaml::compile - ww.yaml:5:9: *"])
 
 
 @pytest.mark.parametrize(
@@ -259,3 +261,13 @@ def test_agents_cannot_be_launched_during_the_run(release, monkeypatch):
     release.write({"test_it.py": "import os\ndef test(): assert os.environ['WW_NO_LAUNCH']"})
     release.ww("test_it.py").assert_outcomes(passed=1)
     assert "WW_NO_LAUNCH" not in os.environ
+
+
+def test_exploration_is_there_unless_left_out(release):
+    def paths(*arguments):
+        result = release.pytest("--ww", "--collect-only", "-q", *arguments)
+        return "ww.yaml::release[paths]" in result.outlines
+
+    assert paths()
+    assert not paths("--ww-no-paths")
+    assert not paths("-m", "not ww_paths")

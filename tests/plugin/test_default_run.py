@@ -87,3 +87,19 @@ def test_what_fails_it(run, steps, rest, message):
 
 def test_a_schema_that_no_placeholder_fits_does_not_fail_it(run):
     assert run("- {a: A., variables: [{v: V., schema: {pattern: '^v[0-9]+$'}}]}").faults == []
+
+
+@pytest.mark.parametrize(
+    ("code", "outcome"), [("unset-value", "passed"), ("cannot-pass", "failed")]
+)
+def test_a_waiver_holds_for_it_too(folder, code, outcome):
+    workflow = f"""
+        workflows:
+          - name: w
+            steps:
+              # ww: allow {code} An earlier run has booked it.
+              - use: Use {{{{ww.metadata.room}}}}.
+              - {{book: Book., saves: [{{metadata.room: Which.}}]}}
+    """
+    folder.write({"ww.yaml": workflow})
+    folder.ww().assert_outcomes(**{outcome: 1})

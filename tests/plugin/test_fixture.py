@@ -1,6 +1,7 @@
 """The `ww` fixture."""
 
 import pytest
+from hypothesis import given, settings
 
 import ww_spec
 from tests.plugin.conftest import RELEASE
@@ -88,3 +89,16 @@ def test_it_finds_the_project_with_or_without_the_option(release):
     for result in (release.pytest("tests"), release.ww("tests")):
         result.assert_outcomes(passed=2, failed=1)
         result.stdout.fnmatch_lines(["tests/nowhere/ww.yaml:1:1: there is no file*"])
+
+
+def test_a_property_of_every_run(ww):
+    endings = set()
+
+    @settings(max_examples=30, database=None, deadline=None, derandomize=True)
+    @given(ww.parse(RELEASE).runs("release"))
+    def tags_come_after_tests(result):
+        endings.add(tuple(result.steps))
+        assert "tag" not in result.steps or "verify" in result.steps
+
+    tags_come_after_tests()
+    assert len(endings) > 1

@@ -21,6 +21,7 @@ STEPS = """
       negative: {stop_workflow: true}
 """
 REST = "hooks: {before_start: [{name: beep, argv: [beep], steps: [ship]}]}"
+INVARIANT = "invariants: [{name: asked, before: ship, requires: assess, since: edits}]"
 
 
 def text(suite):
@@ -44,6 +45,11 @@ def test_an_outline(suite_of):
         "    if negative: stop",
         "    if mixed: go on",
     ]
+
+
+def test_an_invariant_is_shown_with_its_author_s_keys(suite_of):
+    wording = "invariant: asked (before: ship, requires: assess, since: edits)"
+    assert wording in text(suite_of(STEPS, rest=INVARIANT))
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import pytest
 
 from ww_spec.verify import replay
+from ww_spec.verify.faults import difference
 from ww_spec.verify.judge import check, play
 from ww_spec.verify.transcript import transcript
 
@@ -272,3 +273,24 @@ def test_another_plan_can_be_played_with_improvised_decisions(suite_of):
         [],
         ["plan", "build [item-1]", "ship", "assess"],
     )
+
+
+def test_findings_that_stop_nothing_can_be_expected(verdict):
+    steps = """
+        - name: maybe
+          steps:
+            - assess: {question: Draft it., artifact: false, positive: {steps: [{draft: Draft.}]}}
+        - {use: Use it., artifact_from: maybe}
+    """
+    script = "agent: {assess: {outcome: %s}}\nexpect: {findings: [%s]}"
+    assert verdict(steps, script % ("negative", "empty-artifact")) == ""
+    assert "has saved none" in verdict(steps, script % ("negative", ""))
+    assert "does not show it" in verdict(steps, script % ("positive", "empty-artifact"))
+
+
+def test_a_long_difference_shows_its_start_and_nothing_false():
+    old = [f"step {n}" for n in range(50_000)]
+    new = [*old[:9000], "added", *old[9000:40_000], *old[40_001:]]
+    lines = difference(old, new, "").splitlines()
+    assert [line for line in lines if line.startswith(("+", "-"))] == ["+ added"]
+    assert lines[-1] == "  ... and more, further on"

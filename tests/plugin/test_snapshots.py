@@ -216,3 +216,9 @@ def test_text_in_a_snapshot_is_no_doctest_and_no_terminal_code(release):
     assert "\\x1b[31mré" in release.snapshots()["__ww_snapshots__/cases.ww/tests.txt"].decode()
     release.ww().assert_outcomes(passed=3)
     release.pytest().assert_outcomes()
+
+
+def test_a_snapshot_is_not_passed_over_when_syrupy_is_off(recorded):
+    result = recorded.ww("-p", "no:syrupy")
+    result.assert_outcomes(failed=3)
+    result.stdout.fnmatch_lines(["*the syrupy plugin, which compares it, is turned off"])

@@ -8,6 +8,7 @@ from ww_spec.language.plan import (
     Assess,
     Group,
     Hooked,
+    Invariant,
     Node,
     Plan,
     Program,
@@ -16,6 +17,7 @@ from ww_spec.language.plan import (
     Variable,
     Verify,
     Work,
+    Worker,
     Workflow,
 )
 from ww_spec.language.problems import printable
@@ -28,6 +30,22 @@ _DERIVED = frozenset(
     {"again", "body", "checks", "verifiers", "repair", "ordinary", "offered", "outcomes", "single"}
     | {"supplies", "supplies_next", "prints", "edits", "phase", "binds_id"}
 )
+_IN_THE_LINE = frozenset({"argv", "shell", "handler", "args", "env", "commits"})
+# The author's key for each field that the plan calls something else.
+_KEYS = {
+    "breaks": "break",
+    "continues": "continue",
+    "rounds": "max_rounds",
+    "empty": "assert empty",
+    "equals": "assert equals",
+    "at_least": "assert at_least",
+    "at_most": "assert at_most",
+    "sets_aside": "skips failures",
+    "until_resolved": "until items_resolved",
+    "lane": "hooks_from",
+    "recommends": "recommended_next_workflow",
+    "escape": "on a failing verdict, goto",
+}
 _NOT_SETTINGS = frozenset({"name", "at", "nodes", "level", "pools", "lists"})
 
 
@@ -41,7 +59,7 @@ def outline(plan: Plan, name: str) -> str:
     settings += field("limits", value(plan.settings.limits))
     for invariant in plan.invariants:
         if not invariant.workflows or name in invariant.workflows:
-            settings += field("invariant", value(invariant))
+            settings += field("invariant", _invariant(invariant))
     steps = [line for child in workflow.nodes[0].children for line in _node(workflow, child)]
     return printable("\n".join([f"workflow {name}", *_inside(settings), "", *steps])) + "\n"
 
@@ -146,26 +164,40 @@ def _fields(workflow: Workflow, record: Any, hidden: frozenset[str]) -> Iterator
             continue
         if name in _REFERENCES:
             targets = each if isinstance(each, tuple) else (each,)
-            yield from field(name, ", ".join(workflow.nodes[target].path for target in targets))
+            yield from field(
+                _KEYS.get(name, name), ", ".join(workflow.nodes[target].path for target in targets)
+            )
         elif name in ("instruction", "text"):
             yield from quoted(each)
         elif isinstance(each, Program):
             yield from program(each)
-            rest = each._replace(argv=(), shell="", handler="", args=(), env=())
-            yield from field("with", value(rest))
+            yield from _fields(workflow, each, _IN_THE_LINE)
         elif isinstance(each, Rule):
             yield from field("rule", each.id)
         elif type(each) is tuple and each and isinstance(each[0], Rule | Variable | Save):
             for member in each:
                 yield from field(name.removesuffix("s"), _declared(member))
+        elif isinstance(each, Worker):
+            yield from _fields(workflow, each, frozenset())
         else:
-            yield from field(name, value(each))
+            yield from field(_KEYS.get(name, name), value(each))
+
+
+def _invariant(what: Invariant) -> str:
+    keys = {
+        what.form: what.event,
+        "never" if what.form == "after" else "requires": what.other,
+        "since": "edits" if what.since_edits else what.since and value(what.since),
+        "at_most": str(what.at_most) * (what.form == "of"),
+    }
+    return f"{what.name} ({', '.join(f'{key}: {text}' for key, text in keys.items() if text)})"
 
 
 def _declared(what: Rule | Variable | Save) -> str:
     if isinstance(what, Rule):
         about = value(what.selector)
-        return f"{what.id} ({what.max_fixes} fixes{about and ', '}{about}){what.text and ': '}{what.text}"
+        limits = f"{what.max_fixes} fixes{about and ', '}{about}"
+        return f"{what.id} ({limits}){what.text and ': '}{what.text}"
     if isinstance(what, Save):
         return f"{what.store}.{what.path}{' (append)' * what.append} {what.description}"
     return " ".join(filter(None, (what.name, what.schema, what.description)))

@@ -1,9 +1,11 @@
 """The tests of a project: one for each workflow, and one for each scenario."""
 
+import os
 from collections.abc import Iterator
 
 import pytest
 
+from ww_spec.engine.requests import Stop
 from ww_spec.language.outline import outline
 from ww_spec.language.plan import Place, Workflow
 from ww_spec.language.problems import InvalidFileError
@@ -12,10 +14,13 @@ from ww_spec.plugin import snapshots
 from ww_spec.plugin.items import fail, make_item
 from ww_spec.plugin.projects import Loaded, announce, on_disk
 from ww_spec.verify.default_run import default_run
+from ww_spec.verify.faults import Played
 from ww_spec.verify.judge import check, report
 from ww_spec.verify.scenario import slug
-from ww_spec.verify.suite import Suite, located
+from ww_spec.verify.suite import Suite, located, shown
 from ww_spec.verify.transcript import transcript
+
+_TOLD = pytest.StashKey[set[str]]()  # the broken projects whose mistakes a scenario has shown
 
 
 def workflow_items(parent: pytest.Collector, suite: Suite) -> Iterator[pytest.Item]:
@@ -42,7 +47,7 @@ def _workflow_item(parent: pytest.Collector, suite: Suite, workflow: Workflow) -
         # One that cannot be started is there only to be inherited from.
         if not workflow.unstartable:
             played = default_run(suite.plan, name, suite.extensions)
-            if played.faults:
+            if played.faults and not _is_waived(played, suite, name):
                 fail(report(played, suite))
         if on_disk(suite) and workflow.level != "global":
             subject = snapshots.Subject(snapshots.plan_name(name), workflow.at, "plan", text)
@@ -51,15 +56,29 @@ def _workflow_item(parent: pytest.Collector, suite: Suite, workflow: Workflow) -
     return make_item(parent, name, workflow.at, suite.root, run, [pytest.mark.ww_default])
 
 
+def _is_waived(played: Played, suite: Suite, workflow: str) -> bool:
+    """Say whether the run ended at a stop that the author has waived in place."""
+    from ww_spec.verify.paths.checking import Checker
+
+    stop = played.replay.open
+    if not isinstance(stop, Stop):
+        return False
+    waived = Checker(suite, sample=False).workflow(workflow).waived
+    stops = [(each.stop.label.at, each.stop.reason) for each in waived if each.stop]
+    return (stop.label.at, stop.reason) in stops
+
+
 def scenario_item(
     parent: pytest.Collector, suite: Loaded, root: str, scenario: Entry
 ) -> pytest.Item:
     def run(request: pytest.FixtureRequest) -> None:
         if isinstance(suite, Suite):
             _check_scenario(request, suite, scenario)
+        elif root in (told := request.config.stash.setdefault(_TOLD, set())):
+            fail(f"{shown(os.path.join(root, suite.problems[0].at.file))} does not compile")
         else:
-            first, *others = suite.problems
-            fail(located([first], root) + f"\n... and {len(others)} more" * bool(others))
+            told.add(root)
+            fail(located(suite.problems, root))
 
     marks = [pytest.mark.ww_scenario, *_marks(scenario)]
     return make_item(parent, scenario["name"], scenario.at, root, run, marks)

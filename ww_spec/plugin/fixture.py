@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from textwrap import dedent
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -19,6 +19,9 @@ from ww_spec.plugin.projects import Loaded, Projects, announce
 from ww_spec.verify.judge import check, report
 from ww_spec.verify.result import Result, result_of, scenario_of
 from ww_spec.verify.suite import Suite, located, project_root
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 Given = Mapping[str, Any] | None
 Answer = Given | Callable[[AgentWork], Given]
@@ -69,9 +72,7 @@ class Workflows:
 
     def outline(self, workflow: str) -> str:
         """Return the compiled workflow as text, as its plan snapshot has it."""
-        if workflow not in self.plan.workflows:
-            fail(unknown("workflow", workflow, self.plan.names))
-        return outline(self.suite.project.plan, workflow)
+        return outline(self.suite.project.plan, self._known(workflow))
 
     def run(
         self,
@@ -95,6 +96,17 @@ class Workflows:
         if played.faults:
             fail(report(played, suite))
         return result_of(played.replay)
+
+    def runs(self, workflow: str) -> "SearchStrategy[Result]":
+        """Return a hypothesis strategy of a workflow's runs, to state a property of them all."""
+        from ww_spec.verify.paths.sampling import runs
+
+        return runs(self.suite, self._known(workflow))
+
+    def _known(self, workflow: str) -> str:
+        if workflow not in self.plan.workflows:
+            fail(unknown("workflow", workflow, self.plan.names))
+        return workflow
 
     def _of(self, suite: Loaded, root: str) -> "Workflows":
         if isinstance(suite, InvalidFileError):

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pytest
 
@@ -20,6 +20,13 @@ class SpecItem(pytest.Function):
 
     def reportinfo(self) -> tuple[str, int, str]:
         return self.at.file, self.at.line - 1, self.nodeid.partition("::")[2].replace("::", ": ")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        shown = super().repr_failure(excinfo)
+        # The summary has one line for a failure, and the place should come first on it.
+        if crash := getattr(shown, "reprcrash", None):
+            crash.message = crash.message.removeprefix("Failed: ")
+        return shown
 
 
 def make_item(

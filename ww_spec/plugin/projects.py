@@ -9,6 +9,7 @@ import pytest
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import Files, MemoryFiles
 from ww_spec.language.problems import InvalidFileError
+from ww_spec.verify.paths.graph import without_collection
 from ww_spec.verify.replay import Replay
 from ww_spec.verify.suite import Suite, load_suite
 
@@ -48,6 +49,7 @@ class Projects:
             suite.root, [name for name in self._config.option.ww_levels if name != "local"]
         )
 
+    @without_collection()
     def load(self, files: Files, levels: Collection[str], items: str = "") -> Loaded:
         extensions = Extensions(files.root, self._conftests(files))
         try:

@@ -1,7 +1,7 @@
 """What `--ww` turns on: collection, the header, and the features that were asked for."""
 
+import gc
 import os
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -33,7 +33,7 @@ def pytest_configure(config: pytest.Config) -> None:
     environment = pytest.MonkeyPatch()
     environment.setenv("WW_NO_LAUNCH", "1")
     config.add_cleanup(environment.undo)
-    if not config.option.ww_no_paths and find_spec("ww_spec.plugin.paths"):
+    if not config.option.ww_no_paths:
         config.pluginmanager.import_plugin("ww_spec.plugin.paths")
     if config.option.ww_cov:
         config.pluginmanager.import_plugin("ww_spec.plugin.coverage")
@@ -51,6 +51,12 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     return SnapshotFolder.from_parent(parent, path=path) if path.name == snapshots.FOLDER else None
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    # Plans and scenarios last to the end, so the garbage collector need not keep looking at them.
+    gc.freeze()
+    session.config.add_cleanup(gc.unfreeze)
 
 
 def pytest_report_header(config: pytest.Config) -> list[str]:

@@ -6,9 +6,11 @@ ones by the tests that ran, and would delete live ones. `orphans` tells them by 
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pytest
+from syrupy.assertion import SnapshotAssertion
 from syrupy.data import SnapshotCollections
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from syrupy.location import PyTestLocation
@@ -21,6 +23,7 @@ from ww_spec.verify.scenario import checksum, slug
 from ww_spec.verify.suite import Suite, shown
 
 FOLDER = "__ww_snapshots__"
+_FIRST = pytest.StashKey[SnapshotAssertion]()
 _PATH = pytest.StashKey[str]()
 
 
@@ -82,7 +85,7 @@ def check(
     if writing and (advice := _local_advice(request.config, suite, subject, text)):
         fail(suite.show(subject.at, f"the snapshot was not written. {advice}"))
     request.node.stash[_PATH] = path
-    snapshot = request.getfixturevalue("snapshot").use_extension(TextFile)
+    snapshot = _assertion(request)
     matches = snapshot == text
     result = snapshot.executions[0]
     if result.exception:
@@ -94,11 +97,22 @@ def check(
         advice = _local_advice(request.config, suite, subject, text)
         parts = (
             suite.show(subject.at, f"the {subject.what} differs from its snapshot"),
-            difference(result.recalled_data.splitlines(), text.splitlines(), legend),
+            difference(str(result.recalled_data).splitlines(), text.splitlines(), legend),
             advice or "If the change is intended, run `pytest --ww --snapshot-update`.",
         )
         fail("\n\n".join(parts))
     return True
+
+
+def _assertion(request: pytest.FixtureRequest) -> SnapshotAssertion:
+    """Return syrupy's assertion for a test, as a copy: its fixture costs as much as a replay."""
+    stash = request.config.stash
+    if not hasattr(request.config.option, "update_snapshots"):
+        fail("this test has a snapshot, and the syrupy plugin, which compares it, is turned off")
+    if _FIRST not in stash:
+        stash[_FIRST] = request.getfixturevalue("snapshot")
+    location = PyTestLocation(request.node)
+    return replace(stash[_FIRST], extension_class=TextFile, test_location=location)
 
 
 def _local_advice(config: pytest.Config, suite: Suite, subject: Subject, text: str) -> str:

@@ -12,7 +12,7 @@ from ww_spec.language.nodes import Text, plain_data
 from ww_spec.language.plan import Place
 from ww_spec.language.problems import unknown
 from ww_spec.language.shapes import Entry
-from ww_spec.verify.faults import Fault, difference
+from ww_spec.verify.faults import Fault, difference, shared_start
 from ww_spec.verify.order import names
 from ww_spec.verify.replay import Replay
 from ww_spec.verify.transcript import briefing, ending
@@ -36,8 +36,7 @@ def _sequence(
     old, new = [text for text, _ in wanted], [text for text, _ in found]
     if old == new:
         return
-    common = min(len(old), len(new))
-    index = next((i for i in range(common) if old[i] != new[i]), common)
+    index = shared_start(old, new)
     after = f"after `{new[index - 1]}`" if index else "at the start"
     expected = f"the {what} `{old[index]}`" if index < len(old) else f"no further {what}"
     actual = f"came to `{new[index]}`" if index < len(new) else f"had no further {what}"

@@ -78,7 +78,7 @@ def _findings(expect: Entry, plan: Plan, replay: Replay) -> Iterator[Fault]:
     """Compare what exploration would remark on in this run, though it stops nothing."""
     if "findings" not in expect:
         return
-    from ww_spec.verify.paths.findings import shown
+    from ww_spec.verify.paths.symptoms import shown
 
     found = shown(plan, replay.turns)
     yield from (Fault(f.at, f.message) for f in found if f.code not in expect["findings"])

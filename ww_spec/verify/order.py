@@ -12,8 +12,9 @@ _PHASES: dict[type, str] = {Choose: "outcome", Stop: "stop", StartChild: "child"
 
 def names(label: Label) -> tuple[str, ...]:
     """Return what a scenario may call a step, the fullest first."""
-    by_path = label._replace(name=label.path)
-    return (label.entry, by_path.entry, label.title, by_path.title)
+    title, entry = label.title, label.entry
+    own = len(label.name)
+    return (entry, label.path + entry[own:], title, label.path + title[own:])
 
 
 class Order:

@@ -1,6 +1,5 @@
 """A run against a player who stands in for agents, commands and the operator."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import NamedTuple, Protocol
@@ -118,7 +117,7 @@ class _Session:
         self.top: State | None = None
         self.asking: Request | None = None
         self.unanswered: list[Request] = []
-        self.visits: Counter[tuple[str, str]] = Counter()
+        self.visits: dict[tuple[str, str], int] = {}
 
     def play(self, task: Task) -> Replay:
         try:
@@ -144,9 +143,9 @@ class _Session:
         left_open: set[str] = set()
         while waiting := [r for r in engine.pending(state) if r.id not in left_open]:
             # What ww finds out by itself waits for nobody, as in a real run.
-            own = next((r for r in waiting if isinstance(r, Survey | Lookup)), None)
-            request = self._visit(own or self.pick(waiting))
-            beside = tuple(other.label for other in waiting if other is not request)
+            own = [request for request in waiting if type(request) in (Survey, Lookup)]
+            request = self._visit(own[0] if own else self.pick(waiting))
+            beside = tuple([other.label for other in waiting if other is not request])
             before = state
             for answer in self._answers(request, state):
                 self.asking = request
@@ -159,8 +158,9 @@ class _Session:
 
     def _visit(self, request: Request) -> Request:
         self.asking, label = request, request.label
-        self.visits[label.path, label.scope] += 1
-        if self.visits[label.path, label.scope] > MAX_VISITS:
+        step = (label.path, label.scope)
+        self.visits[step] = visits = self.visits.get(step, 0) + 1
+        if visits > MAX_VISITS:
             raise _EndlessError(f"`{label.entry}` has come up {MAX_VISITS:,} times")
         if isinstance(request, StartChild) and request.task.parent.count("/") >= MAX_GENERATIONS:
             raise _EndlessError(f"child tasks are nested {MAX_GENERATIONS} deep")

@@ -1,7 +1,6 @@
 """A scenario as a player: its answers, fakes and decisions, handed out one for each visit."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
@@ -40,6 +39,10 @@ from ww_spec.verify.order import Order, names
 from ww_spec.verify.replay import PlayerError, Replay, replay
 from ww_spec.verify.world import World
 
+_RECORD_KEYS = frozenset(
+    {"item", "items", "children", "remove_items", "update_items", "update_children", "only"}
+)
+
 # A callable is asked at each visit.
 Scripted = Entry | None | Callable[[Any], Entry | None]
 
@@ -55,7 +58,7 @@ class UnscriptedError(PlayerError):
 class _Visits:
     def __init__(self, scripted: Mapping[Text, Scripted | list[Scripted]] | None) -> None:
         self.scripted = {k: v if isinstance(v, list) else [v] for k, v in (scripted or {}).items()}
-        self.counts: Counter[str] = Counter()
+        self.counts: dict[str, int] = dict.fromkeys(self.scripted, 0)
 
     def take(self, keys: Iterable[Any], request: Request) -> Entry | None:
         for key in keys:
@@ -268,7 +271,7 @@ def _fields(entry: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _records(given: Entry) -> Records:
-    if not given:
+    if _RECORD_KEYS.isdisjoint(given):
         return Records()
 
     def changes(key: str) -> tuple[Change, ...]:

@@ -10,6 +10,7 @@ from ww_spec.language.problems import printable
 from ww_spec.verify.replay import Replay, Turn
 
 _WIDTH = 9  # of the column that says who acts
+_NO_RECORDS = Records()
 _USUAL = "Done."
 _EVENTS = {
     "chose": "{step} chose {detail}",
@@ -135,7 +136,8 @@ def _hand_in(given: HandIn) -> Iterator[str]:
             yield from outline.field(f"{what} {name}", value)
     yield from (f"{each.rule}: {'pass' if each.passed else 'fail'}" for each in given.verdicts)
     yield from (f"rules for {step}: {', '.join(rules)}" for step, rules in given.selections)
-    yield from _records(given.records)
+    if given.records != _NO_RECORDS:
+        yield from _records(given.records)
 
 
 def _records(records: Records) -> Iterator[str]:
