@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ww_spec.live.runs import Run
     from ww_spec.live.session import Session
 
+_PATHS = ("root", "output")
 _sessions: list["Session"] = []
 
 
@@ -30,6 +31,10 @@ class _Parser(argparse.ArgumentParser):
             self.error(unknown("option", extra[0].partition("=")[0], self._option_string_actions))
         if extra:
             self.error(f"unexpected `{extra[0][:100]}`; put a value with spaces in quotes")
+        for name, value in vars(options).items():
+            # Bytes that are no text stay only in paths, since nothing else could be stored.
+            if isinstance(value, str) and not value.isascii() and name not in _PATHS:
+                setattr(options, name, value.encode(errors="replace").decode())
         return options
 
     def _joined(self, arguments: Iterable[str]) -> Iterable[str]:

@@ -16,7 +16,8 @@ from ww_spec.live.roles import Caller
 from ww_spec.live.runs import Run
 from ww_spec.live.session import Session
 
-Parser, Options = argparse.ArgumentParser, argparse.Namespace
+Parser = argparse.ArgumentParser
+Options = argparse.Namespace
 
 MAX_TEXT = 16 * 1024 * 1024
 _ITEM_TEXTS = {

@@ -16,7 +16,7 @@ from ww_spec.live import addressing, roles, tasks, terminal
 from ww_spec.live.runs import Open, Run
 from ww_spec.live.session import Session
 
-_LAUNCHING = ("--launch", "--max-cost", "--max-steps", "--allow", "--help", "-h")
+_LAUNCHING = ("launch", "max_cost", "max_steps", "allow")
 _AT_START = ("requirements", "mode", "project", "runtime", "variable", "branch_strategy")
 _ONLY = "the items or children to run: IDs, positions, or ranges such as 3..5"
 
@@ -25,7 +25,8 @@ def run(arguments: list[str]) -> int:
     made = shared.task_parser("run", optional=True, step=True)
     _add_start(made, required=False)
     _add_decisions(made)
-    if any(word.partition("=")[0] in _LAUNCHING for word in arguments):
+    named = {word.partition("=")[0].lstrip("-").replace("-", "_") for word in arguments}
+    if named & {*_LAUNCHING, "help", "h"}:
         from ww_spec.cli import launch
 
         launch.add_options(made)
@@ -40,9 +41,7 @@ def run(arguments: list[str]) -> int:
     else:
         started = session.find(options.task)
         _decide(session, started, options)
-    if any(
-        getattr(options, name, None) is not None for name in ("launch", "max_cost", "max_steps")
-    ):
+    if any(getattr(options, name, None) not in (None, []) for name in _LAUNCHING):
         gc.enable()
         return launch.launch(session, started, options)
     session.advance(started, start_children=True)

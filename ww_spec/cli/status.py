@@ -179,7 +179,10 @@ def _what(entry: Entry) -> str:
             return f"$ {noted.get('line', '')}"
         case "usage":
             who = " ".join(filter(None, (noted.get("agent"), noted.get("model"))))
-            return f"{who} on {entry.request}: {_used(noted)}"
+            failed = f", failed: {noted['error']}" if noted.get("error") else ""
+            return f"{who} on {entry.request}: {_used(noted)}{failed}"
+        case "launch":
+            return f"launched {noted.get('agent', 'an agent')} on {entry.request}"
     return " ".join([entry.kind, *(f"{key}: {value}" for key, value in noted.items())])
 
 
@@ -203,8 +206,9 @@ def _answered(entry: Entry) -> str:
         case answers.Approved():
             return "approved at a terminal"
         case answers.Records() as noted:
-            touched = (*noted.items, *noted.item_changes, *noted.children, *noted.child_changes)
-            names = [*(each.id or "a new one" for each in touched), *noted.removed, noted.choice]
+            names = [each.id or "a new one" for each in noted.items + noted.children]
+            names += [each.id for each in noted.item_changes + noted.child_changes]
+            names += [*noted.removed, noted.choice]
             return f"recorded {', '.join(filter(None, names))}".strip()
     return ""
 

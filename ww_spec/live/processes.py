@@ -44,6 +44,12 @@ def run(
         held = files.enter_context(open(tag or os.devnull, "wb", buffering=0))
         if tag:
             fcntl.flock(held, fcntl.LOCK_EX)
+
+        def sign() -> None:
+            # By the new process itself, so that no moment is left in which it runs unnamed.
+            with suppress(OSError):
+                os.write(held.fileno(), b"%d" % os.getpid())
+
         with _starting:
             if _closed.is_set():
                 raise InterruptedError("ww is ending")
@@ -56,10 +62,9 @@ def run(
                 stderr=stderr,
                 pass_fds=[held.fileno()] if tag else [],
                 start_new_session=True,
+                preexec_fn=sign if tag else None,
             )
             _groups.add(process.pid)
-        with suppress(OSError):  # a full disk must not leave the program unwatched
-            held.write(b"%d" % process.pid)
     return _wait(process, timeout)
 
 
@@ -94,14 +99,10 @@ def allow_more() -> None:
 
 def end_survivor(tag: str) -> bool:
     """End what a killed ww left running. Return False if something still holds on."""
-    if not locks.is_held(tag):
-        return True
-    with open(tag, "rb") as file:
-        group = file.read()
-    if group.isdigit():
-        _end([int(group)])
-    deadline = time.monotonic() + _GRACE
+    deadline = time.monotonic() + 2 * _GRACE
     while locks.is_held(tag) and time.monotonic() < deadline:
+        with suppress(FileNotFoundError, ValueError), open(tag, "rb") as file:
+            _end([int(file.read())])
         time.sleep(0.01)
     return not locks.is_held(tag)
 

@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     seq: int
     at: float
     # start, answer, run (a command is about to), dropped (an answer that a replan left out),
-    # replan, keep, amend, said, reassign or usage
+    # replan, keep, amend, said, selected, reassign, launch or usage
     kind: str
     request: str
     step: str
@@ -207,7 +207,7 @@ class Run:
 
     def _load(self) -> State:
         found = self.store.rows("SELECT version, state FROM states WHERE run = ?", self.id)
-        version, text = found[0] if found else (0, None)
+        version, text = found[0] if found else (0, "")
         state: State = plans.decode(self.store, text)
         if state.task.root != self.store.root:
             state = plans.decode(self.store, _moved(text, state.task.root, self.store.root))

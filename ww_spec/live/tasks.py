@@ -15,8 +15,6 @@ from ww_spec.live.store import Store, remove
 
 def run_ids(store: Store, task: str) -> list[int]:
     """Return a task's runs, oldest first."""
-    if not task.isprintable():
-        return []
     found = store.rows("SELECT id FROM runs WHERE task = ?1 OR alias = ?1 ORDER BY id", task)
     return [row[0] for row in found]
 

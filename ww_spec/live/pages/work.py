@@ -199,4 +199,4 @@ def _rule(rule: Rule) -> str:
 
 def _meaning(variable: Variable) -> str:
     typed = variable.schema and not variable.choices
-    return " ".join(filter(None, (variable.description, typed and f"Schema: {variable.schema}")))
+    return f"{variable.description} Schema: {variable.schema}" if typed else variable.description

@@ -8,7 +8,7 @@ from functools import cache
 
 from ww_spec.live.store import remove
 
-_SUBMODULE = b"160000"
+_NESTED = re.compile(rb"\x00160000 [^\t]*\t([^\x00]*)")
 
 
 class GitTree:
@@ -61,7 +61,7 @@ class GitTree:
     def _take_in_nested(self, prefix: str) -> None:
         """Put the files of each repository inside this one where git notes only its commit."""
         listing = b"\0" + self._need("ls-files", "--stage", "-z", "--", prefix)
-        for found in re.findall(rb"\0" + _SUBMODULE + rb" [^\t]*\t([^\0]*)", listing):
+        for found in _NESTED.findall(listing):
             path = os.fsdecode(found)
             folder = os.path.join(self.top, path)
             inner = os.path.exists(f"{folder}/.git") and self.of(folder, self.cache_folder)

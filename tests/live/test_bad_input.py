@@ -1,0 +1,116 @@
+"""Bad input gets a clear error, and changes nothing."""
+
+import os
+import resource
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from ww_spec.cli import COMMANDS, main
+from ww_spec.live.roots import STORE
+
+from .conftest import WW
+
+
+@pytest.fixture
+def started(project):
+    project.steps("- split: Split.\n  items: ~")
+    project.start()
+    return project
+
+
+def test_ids_that_cannot_be(started):
+    log = started.call("log", "T")
+    for bad in ("../x", "x" * 300, "/etc/passwd", "a\nb"):
+        assert "cannot be a task ID" in started.start(task=bad, code=1)
+        assert "cannot be an item ID" in started.call(
+            "add-item", "T", f"--id={bad}", "--text=t", code=1
+        )
+    assert "no task" in started.call("status", "\udcff", code=1)
+    assert "is not open" in started.complete("--step=\udcff", code=1)
+    assert started.call("log", "T") == log and len(started.json("status")["tasks"]) == 1
+
+
+def test_mistakes_in_the_command_line(started):
+    assert "did you mean `complete`" in started.call("compleet", code=2)
+    assert "did you mean `--summary`" in started.call("complete", "T", "--sumary=x", code=2)
+    assert "NAME=VALUE" in started.complete("--variable=x", code=2)
+    assert "No such file" in started.call("complete", "T", "--artifact-file=absent", code=1)
+    assert "unknown workflow" in started.call("run", "-w", "other", code=1)
+    assert "unknown input" in started.call("run", "-w", "w", "--variable=ww.root=/", code=1)
+    assert "no ww.yaml" in started.call("status", cwd=started.root.parent, code=1)
+    assert started.call("--version").startswith("ww 0.")
+
+
+@pytest.mark.parametrize("command", sorted(set(COMMANDS) - {"guard"}))
+def test_every_command_has_help(command, capsys):
+    with pytest.raises(SystemExit) as ended:
+        main([command, "--help"])
+    assert ended.value.code == 0 and f"ww {command}" in capsys.readouterr().out
+
+
+def test_the_manual_is_at_hand(project):
+    assert "running" in project.call("docs")
+    assert "--keep-plan" in project.call("docs", "running")
+    assert "unknown page" in project.call("docs", "../README", code=1)
+
+
+def test_looking_creates_nothing(project):
+    project.steps("- one: One.")
+    for words in (["status"], ["discover"], ["status", "--line"], ["metadata", "--project"]):
+        project.call(*words)
+    project.call("run", "T", code=1)
+    assert os.listdir(project.root) == ["ww.yaml"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "told"),
+    [
+        ("PRAGMA user_version = 99", "newer ww"),
+        ('UPDATE states SET state = \'{"@": "os.system"}\'', "damaged"),
+        ("UPDATE compiled SET text = 'x'", "damaged"),
+        ("DROP TABLE journal", "damaged"),
+    ],
+)
+def test_a_store_that_cannot_be_read(started, statement, told):
+    with closing(sqlite3.connect(started.root / STORE, isolation_level=None)) as connection:
+        connection.execute(statement)
+    before = (started.root / STORE).read_bytes()
+    assert told in started.complete(code=1)
+    assert (started.root / STORE).read_bytes() == before
+
+
+@pytest.mark.parametrize("content", [b"", b"not a database" * 500])
+def test_a_file_that_is_no_store(started, content):
+    (started.root / STORE).write_bytes(content)
+    assert "damaged" in started.start(task="U", code=1)
+    (started.root / STORE).rename(started.root / "aside")
+    started.start()
+
+
+@pytest.mark.parametrize("room", [0, 1000, 33_000])
+def test_a_full_disk(started, room):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    words = ("complete", "T", "--artifact", "x" * 40_000, "--summary=s", "--item=a=A")
+    told = started.call(*words, preexec_fn=limit, code=1)
+    assert "disk full" in told or "File too large" in told
+    assert started.step() == "split"
+    assert "Item a" in started.call(*words)
+
+
+def test_a_read_only_folder(started):
+    # Permissions do not bind root unless it gives up the right to override them.
+    drop = ["setpriv", "--bounding-set=-dac_override"] * (os.getuid() == 0)
+    if drop and (not shutil.which("setpriv") or subprocess.run([*drop, "true"]).returncode):
+        pytest.skip("root can write anywhere here")
+    subprocess.run(["chmod", "-R", "a-w", started.root], check=True)
+    argv = [*drop, WW, "complete", "T", "--artifact=a", "--summary=s"]
+    done = subprocess.run(argv, cwd=started.root, env=started.env, capture_output=True, text=True)
+    subprocess.run(["chmod", "-R", "u+w", started.root], check=True)
+    assert done.returncode == 1 and "read-only" in done.stderr
+    assert started.step() == "split"

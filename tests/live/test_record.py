@@ -1,0 +1,77 @@
+"""A real run, turned into a test."""
+
+import subprocess
+import sys
+
+import yaml
+
+STEPS = """
+- login: ~
+  argv: [printenv, TOKEN]
+  saves: [{metadata.token: The token.}]
+- develop: Develop.
+  variables: [{password: The password.}]
+  writes: [src/**]
+  rules:
+    - {text: No drafts., shell: "! grep DRAFT src/a.py"}
+- verify: ~
+  shell: test -e src/fixed || echo "red $TOKEN"
+  assert: [empty]
+  on_failure: fix
+- assess: Is it good?
+- split: Split.
+  items: ~
+- ship: ~
+  argv: ['false']
+"""
+
+
+def replayed(project):
+    argv = [sys.executable, "-m", "pytest", "--ww", "-q", "T.ww.yaml"]
+    return subprocess.run(argv, cwd=project.root, env=project.env, capture_output=True, text=True)
+
+
+def test_a_recording_passes_keeps_no_secret_and_survives_rewording(project):
+    project.env["TOKEN"] = "s3cret"
+    project.steps(STEPS)
+    project.write({"README": "s3cret"})
+    project.call("run", "T", "-w", "w", "--requirements=Use s3cret.")
+    assert "still at work" in project.call("record", "T", code=1)
+    project.write({"src/a.py": "DRAFT s3cret", "README": "stray"})
+    project.complete("--variable=password=s3cret", code=1)
+    project.write({"src/a.py": "s3cret", "README": "s3cret"})
+    project.call(
+        "complete", "T", "--artifact=s3cret", "--summary=s3cret", "--variable=password=s3cret"
+    )
+    project.write({"src/fixed": ""})
+    project.complete()
+    project.complete("--outcome=positive")
+    project.complete("--item=a=s3cret")
+    project.complete("--resolved", "--reported", "--actual-solution=s3cret", code=1)
+    project.call("next", "T", "--force", "--reason=s3cret", "--yes")
+    project.call("record", "T")
+    text = (project.root / "T.ww.yaml").read_text()
+    assert "s3cret" not in text and len(text.splitlines()) < 40, text
+    assert yaml.safe_load(text)["scenarios"][0]["expect"]["steps"].count("develop") == 2
+    project.steps(STEPS.replace("Develop.", "Write the code."))
+    assert "1 passed" in replayed(project).stdout
+    project.steps(STEPS.replace("- assess", "- extra: Extra.\n- assess"))
+    assert "1 failed" in replayed(project).stdout
+    assert "there already" in project.call("record", "T", code=1)
+
+
+def test_work_that_was_finished_out_of_turn_and_a_stop(project):
+    project.steps("""
+        - review: ~
+          parallel:
+            - {name: style, description: Style., writes: []}
+            - {name: safety, description: Safety., writes: []}
+        - merge: Merge.
+        """)
+    project.start()
+    project.complete("--step=safety")
+    project.complete()
+    project.call("fail", "T", "--error=Conflict.", code=1)
+    [scenario] = yaml.safe_load(project.call("record", "T", "-o", "-"))["scenarios"]
+    expected = {"status": "stopped", "reason": "work_failed", "steps": ["safety", "style", "merge"]}
+    assert scenario["expect"] == expected

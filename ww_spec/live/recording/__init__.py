@@ -1,0 +1,247 @@
+"""A real run's journal as the data of a scenario.
+
+Artifacts, summaries, reasons and the texts of items never go in. All other text is listed among the
+`doubts`, each with something plainer that may do in its place.
+"""
+
+import json
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ww_spec.engine import defaults, programs
+from ww_spec.engine.answers import (
+    Approved,
+    Chosen,
+    Dispute,
+    Force,
+    Found,
+    GiveUp,
+    HandIn,
+    Ran,
+    Records,
+    Retry,
+    Surveyed,
+)
+from ww_spec.engine.requests import AgentWork, Execute, Label, Request, Stop, Survey
+from ww_spec.live import replan
+from ww_spec.live.recording import spelling
+from ww_spec.live.recording.spelling import Data
+from ww_spec.live.runs import Entry, Run
+
+OMIT = object()
+
+
+class Doubt(NamedTuple):
+    holder: Data
+    key: str
+    plainer: Any = OMIT
+
+
+class Visit(NamedTuple):
+    run: Run
+    request: Any
+    said: Data
+    usual: Data | None = None  # for a command: what a replay takes if it is not faked
+
+
+class Recording:
+    def __init__(self, family: list[Run]) -> None:
+        task = family[0].start
+        self.head: Data = {"workflow": task.workflow, "task": task.id or None}
+        self.head |= {
+            "project": task.project,
+            "runtime": task.runtime,
+            "modes": list(task.modes or ()),
+        }
+        self.head["inputs"] = {name: value for name, value in task.values if name[:3] != "ww."}
+        self.head |= {"metadata": {}, "values": {}}
+        self.visits: list[Visit] = []
+        self.operator: list[Any] = []
+        self.finished: list[Request] = []  # in order
+        self._open: defaultdict[tuple[int, str], Data] = defaultdict(dict)
+        self._trees: dict[str, int] = {}  # how many visits came before each was last seen
+        self._changed: dict[str, set[str]] = {}  # by the tree that they differ from
+        self._written: dict[str, int] = {}
+        first, _ = family[0].begin(family[0].plan)
+        self._know(
+            tuple(pair for pair in first.values.items() if pair[0].startswith("ww.metadata."))
+        )
+        turns = [
+            (e.seq, run, r, e) for run in family for r, e in replan.replay(run, run.plan).turns
+        ]
+        for _, run, request, entry in sorted(turns, key=lambda turn: turn[0]):
+            self._take(run, request, entry)
+        lasting = first.collections.get("items")
+        for visit in self.visits:
+            if isinstance(visit.request, AgentWork) and visit.request.form.collects:
+                if lasting:
+                    visit.said["items"] = [
+                        *map(spelling.listed, lasting.listed()),
+                        *visit.said.get("items", ()),
+                    ]
+                visit.said.update({"only": list(task.only)} if task.only else {})
+                break
+
+    def scenario(self) -> Data:
+        """Return it as it stands, without what a replay would do by itself."""
+        head = {key: value for key, value in self.head.items() if value or value is None}
+        parts = {"agent": self._by_step(AgentWork), "commands": self._by_step(Execute)}
+        return head | {k: v for k, v in (parts | {"operator": self.operator}).items() if v}
+
+    def doubts(self) -> Iterator[list[Doubt]]:
+        """Yield rounds of what may be left out or made plainer, the boldest first."""
+        holders = [self.head, *(visit.said for visit in self.visits)]
+        whole = ("inputs", "order", "variables", "metadata", "values", "files", "item")
+        yield [
+            Doubt(each, key) for each in holders for key in (*whole, "update_items") if key in each
+        ]
+        yield [Doubt(each["files"], path) for each in holders for path in each.get("files", ())]
+        for choice in range(3):
+            printed = [visit for visit in self.visits if "stdout" in visit.said]
+            yield [Doubt(v.said, "stdout", _plainer_output(v)[choice]) for v in printed]
+        mappings = [found for each in (*holders, *self.operator) for found in _values(each)]
+        yield [
+            Doubt(mapping, name, f"<{name} {number}>" if isinstance(value, str) else [f"<{name}>"])
+            for number, mapping in enumerate(mappings, 1)
+            for name, value in mapping.items()
+        ]
+
+    def _by_step(self, kind: type) -> Data:
+        visits = [visit for visit in self.visits if isinstance(visit.request, kind)]
+        needed = {v.request.label.entry for v in visits if v.said != (v.usual or {})}
+        needed |= {
+            v.request.label.entry for v in visits if getattr(v.request, "must_print", "") == "items"
+        }
+        found: dict[str, list[Data]] = {}
+        for visit in visits:
+            label: Label = visit.request.label
+            # A key without a scope would answer for the entries that have one, too.
+            if label.entry in needed or label.title in needed:
+                found.setdefault(label.entry, []).append(visit.said)
+        for said in found.values():
+            while said[-2:-1] == said[-1:]:
+                said.pop()
+        return {entry: said if len(said) > 1 else said[0] for entry, said in found.items()}
+
+    def _take(self, run: Run, request: Any, entry: Entry) -> None:
+        answer, key = entry.answer, (run.id, request.id)
+        match answer:
+            case Records():
+                own = isinstance(request, AgentWork | Stop)
+                spelling.note(
+                    self._open[key] if own else self._latest(run), answer, request.label.item
+                )
+                return
+            case Surveyed():
+                self._survey(run, request, answer)
+                return
+            case Found(values):
+                self._know(values)
+                return
+            case HandIn() | GiveUp() | Dispute():
+                self.visits.append(
+                    Visit(run, request, spelling.said_by(request, answer, self._open.pop(key, {})))
+                )
+            case Ran():
+                usual = spelling.fake(defaults.success(request))
+                self.visits.append(Visit(run, request, spelling.fake(answer), usual))
+            case Chosen(outcome):
+                self._latest(run, request.label)["outcome"] = outcome
+            case Retry() | Force():
+                noted = self._open.pop(key, {})
+                if own := noted.pop("item", None):
+                    noted.setdefault("update_items", {})[request.label.item] = own
+                forced = {"force": spelling.REASON} if isinstance(answer, Force) else {}
+                self.operator.append(noted | forced or "retry")
+            case Approved():
+                self._trees[answer.tree] = len(self.visits)
+                self.operator.append("approve")
+            case _:
+                return
+        if not isinstance(answer, Chosen):
+            self.finished.append(request)
+
+    def _latest(self, run: Run, label: Label | None = None) -> Data:
+        """Return the last answer of an agent, for a given step if any."""
+        for visit in reversed(self.visits):
+            if visit.run is run and isinstance(visit.request, AgentWork):
+                own = visit.request.label
+                if not label or (own.path, own.scope) == (label.path, label.scope):
+                    return visit.said
+        return {}
+
+    def _know(self, values: tuple[tuple[str, Any], ...]) -> None:
+        for name, value in values:
+            saved = name.startswith(("ww.metadata.", "ww.project_metadata."))
+            path = name.removeprefix("ww.").removeprefix("metadata.") if saved else name
+            given = value if isinstance(value, str) else list(value)
+            self.head["metadata" if saved else "values"].setdefault(path, given)
+
+    def _survey(self, run: Run, survey: Survey, found: Surveyed) -> None:
+        """Have the work before a survey write what it found. No file's content is copied."""
+        since = self._trees.get(survey.since, 0)
+        self._trees[found.tree] = len(self.visits)
+        if not survey.since:
+            return
+        later = self.visits[since:]
+        editors = [visit for visit in later if visit.request.label == survey.label]
+        editors = [visit for visit in editors if isinstance(visit.request, AgentWork)]
+        editors = editors or [visit for visit in later if visit.request.edits] or later
+        if not editors:
+            return
+        files = editors[-1].said.setdefault("files", {})
+        contents: dict[str, str | None] = dict.fromkeys(found.deleted)
+        contents |= dict.fromkeys(found.files, f"change {since}")
+        for selector, paths in zip(survey.selectors, found.selected, strict=False):
+            for path in paths:
+                needles = (*selector.in_file[:1], *selector.in_diff[:1])
+                contents[path] = " ".join((str(contents[path]), *needles))
+        now = {posixpath.normpath(f"{survey.directory}/{p}"): text for p, text in contents.items()}
+        for path, content in now.items():
+            if survey.selectors or self._written.get(path, -1) <= since:
+                files[path], self._written[path] = content, len(self.visits)
+        for path in sorted(self._changed.get(survey.since, set()) - now.keys()):
+            files[self._stand_in(run, path, later)] = None
+        self._changed[survey.since] = set(now)
+
+    def _stand_in(self, run: Run, path: str, visits: list[Visit]) -> str:
+        """A replay can undo only the making of a file, so an edit that was undone becomes that."""
+        if not os.path.lexists(os.path.join(run.store.root, path)):
+            return path
+        folder, name = posixpath.split(path)
+        other = posixpath.join(folder, f"undone-{name}")
+        for visit in visits:
+            if path in (files := visit.said.get("files", {})):
+                files[other] = files.pop(path) or "change"
+        return other
+
+
+def _plainer_output(visit: Visit) -> tuple[Any, Any, Any]:
+    """Return what may do for a command's output. A later choice never undoes an earlier one."""
+    printed, usual = visit.said["stdout"], (visit.usual or {}).get("stdout", OMIT)
+    if printed in (usual, "<output>"):
+        return (printed,) * 3
+    number = programs.reading(printed) if programs.measures(visit.request.program) else None
+    essence = printed.strip() if number is None else f"{number:f}".rstrip("0").rstrip(".")
+    if visit.request.must_print == "items":
+        with suppress(ValueError, TypeError, AttributeError):
+            kept = ("id", "depends_on", "refers_to")
+            listed = [
+                each if isinstance(each, dict) else {"id": each} for each in json.loads(printed)
+            ]
+            essence = json.dumps([{k: v for k, v in each.items() if k in kept} for each in listed])
+    return usual, "<output>" if number is None else essence, essence
+
+
+def _values(data: Any) -> Iterator[Data]:
+    """Yield each mapping of names to values that a run brought."""
+    for key, value in data.items() if isinstance(data, dict) else ():
+        if key in ("inputs", "variables", "metadata", "values", "fields"):
+            yield value
+        elif key != "files":
+            for each in value if isinstance(value, list) else [value]:
+                yield from _values(each)
