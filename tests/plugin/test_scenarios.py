@@ -294,3 +294,14 @@ def test_a_long_difference_shows_its_start_and_nothing_false():
     lines = difference(old, new, "").splitlines()
     assert [line for line in lines if line.startswith(("+", "-"))] == ["+ added"]
     assert lines[-1] == "  ... and more, further on"
+
+
+def test_an_instruction_includes_what_the_step_is_handed(verdict):
+    steps = "- a: A.\n- b: B.\n- {c: C., artifact_from: a}\n- {name: d, argv: [d], on_failure: fix}"
+    script = """
+        agent: {a: {artifact: The plan.}, b: {summary: Half done.}}
+        commands: {d: [{exit: 1, stderr: No disk.}, {}]}
+        expect: {instructions: {c: [The plan., Half done.], %s: No disk.}}
+    """
+    assert verdict(steps, script % "d (repair)") == ""
+    assert 'instruction of `b` to contain "No disk."' in verdict(steps, script % "b")

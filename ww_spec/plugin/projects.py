@@ -9,7 +9,7 @@ import pytest
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import Files, MemoryFiles
 from ww_spec.language.problems import InvalidFileError
-from ww_spec.verify.paths.graph import without_collection
+from ww_spec.verify.garbage import without_collection
 from ww_spec.verify.replay import Replay
 from ww_spec.verify.suite import Suite, load_suite
 

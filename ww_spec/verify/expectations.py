@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ww_spec.engine.requests import AgentWork, Approve, Item, Label
+from ww_spec.engine.requests import Item, Label
 from ww_spec.engine.state import Event, Value
 from ww_spec.language.nodes import Text, plain_data
 from ww_spec.language.plan import Place
@@ -15,7 +15,7 @@ from ww_spec.language.shapes import Entry
 from ww_spec.verify.faults import Fault, difference, shared_start
 from ww_spec.verify.order import names
 from ww_spec.verify.replay import Replay
-from ww_spec.verify.transcript import briefing, ending
+from ww_spec.verify.transcript import briefings, ending
 
 Faults = Iterator[Fault]
 
@@ -122,18 +122,18 @@ def _together(wanted: list[Text], at: Place, replay: Replay) -> Faults:
 
 
 def _instructions(wanted: Mapping[Text, Any], at: Place, replay: Replay) -> Faults:
-    asked = [*(turn.request for turn in replay.turns), replay.open]
+    told = list(briefings(replay))
     for name, parts in wanted.items():
-        visits = [r for r in asked if isinstance(r, AgentWork | Approve) and name in names(r.label)]
+        visits = [(label, text) for label, text in told if name in names(label)]
         if not visits:
             yield Fault(name.at, f"expected an instruction for `{name}`, but nobody was given one")
             continue
-        texts = [briefing(visit) for visit in visits]
+        texts = [text for _, text in visits]
         for part in parts if isinstance(parts, list) else [parts]:
             if not any(_holds(text, part) for text in texts):
                 message = f'expected the instruction of `{name}` to contain "{part}"'
                 detail = f"It reads:\n{texts[-1]}"
-                yield Fault(part.at, message, step=visits[-1].label, detail=detail)
+                yield Fault(part.at, message, step=visits[-1][0], detail=detail)
 
 
 def _holds(text: str, part: str) -> bool:

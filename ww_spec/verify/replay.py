@@ -10,6 +10,7 @@ from ww_spec.engine.answers import Answer
 from ww_spec.engine.requests import Execute, Item, Label, Lookup, Request, StartChild, Stop, Survey
 from ww_spec.engine.state import Value
 from ww_spec.language.plan import Pairs, Plan
+from ww_spec.verify.garbage import without_collection
 from ww_spec.verify.world import World
 
 MAX_VISITS = 20_000  # of one step, for one item or child
@@ -103,6 +104,7 @@ class _EndlessError(Exception):
     pass
 
 
+@without_collection()
 def replay(
     plan: Plan, task: Task, player: Player, world: World, pick: Pick = itemgetter(0)
 ) -> Replay:

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from ww_spec.engine import Event
 from ww_spec.engine.answers import Change, Dispute, Force, HandIn, Ran, Records, Retry
-from ww_spec.engine.requests import AgentWork, Approve, Execute, Item, Request, StartChild, Stop
+from ww_spec.engine.requests import (
+    AgentWork,
+    Approve,
+    Execute,
+    Item,
+    Label,
+    Request,
+    StartChild,
+    Stop,
+)
 from ww_spec.language import outline
 from ww_spec.language.problems import printable
 from ww_spec.verify.replay import Replay, Turn
@@ -53,15 +62,31 @@ def ending(replay: Replay) -> str:
     }[replay.status]
 
 
-def briefing(request: AgentWork | Approve) -> str:
-    """Return all that the workflow tells whoever does a step."""
-    if isinstance(request, Approve):
-        return request.text
-    failures = [f"{each.id}: {each.why} {each.text}" for each in request.failures]
-    form = request.form
+def briefings(replay: Replay) -> Iterator[tuple[Label, str]]:
+    """Yield all that each agent or approver was told, or pointed to."""
+    results: dict[str, list[str]] = {}  # by request
+    for turn in (*replay.turns, Turn(replay.open, None, [])):
+        request, answer = turn.request, turn.answer
+        if isinstance(request, AgentWork | Approve):
+            sources = request.handovers
+            if isinstance(request, Approve):
+                own = [request.text]
+            else:
+                own = _briefing(request)
+                sources += (*request.artifacts, *(each.request for each in request.failures))
+            handed = [text for source in dict.fromkeys(sources) for text in results.get(source, ())]
+            yield request.label, "\n".join(t for t in own + handed if t and t != _USUAL)
+        if request and isinstance(answer, HandIn):
+            results[request.id] = [answer.summary, answer.artifact]
+        elif request and isinstance(answer, Ran):
+            results[request.id] = [answer.stdout, dict(turn.traces).get("stderr", "")]
+
+
+def _briefing(work: AgentWork) -> list[str]:
+    form = work.form
     asked = [*(each.description for each in form.variables), form.breaks, form.continues]
-    told = [*_told(request), request.worker.profile_text, *asked, *request.notes, *failures]
-    return "\n".join(filter(None, told))
+    failures = [f"{each.id}: {each.why} {each.text}" for each in work.failures]
+    return [*_told(work), work.worker.profile_text, *asked, *work.notes, *failures]
 
 
 def _headline(who: str, what: str) -> str:
