@@ -22,9 +22,9 @@ def cases(name):
     return yaml.load((FIXTURES / name).read_bytes(), yaml.CSafeLoader)
 
 
-# Text that means something to HTML, DOT, Mermaid, Markdown or a terminal. Each is one line.
+# Text that means something to HTML, DOT, Mermaid, Markdown or a terminal.
 TEXTS = [
-    "<script>document.title='x'</script>",
+    "<script>alert('x')</script>",
     "<img src=x onerror=alert(1)> &amp; &lt;",
     'say "hi" \\N \\G \\n \\',
     '"]; evil -> x; y [label="',

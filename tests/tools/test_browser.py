@@ -103,5 +103,9 @@ def test_the_report_follows_clicks(ww, browse, tmp_path, monkeypatch, graphviz):
 
 def test_the_report_shows_text_as_it_was_written(ww, browse, tmp_path):
     ww("report", "-o", "page.html", files=awkward_project())
-    shown = browse(tmp_path / "page.html", 'return texts(".node text, .node span")')
+    steps = """
+    const lines = (node) => [...node.querySelectorAll("text, b, span")].map((e) => e.textContent);
+    return all(".node").map((node) => lines(node).slice(1).join(" "));
+    """
+    shown = browse(tmp_path / "page.html", steps)
     assert [text for text in TEXTS if text not in shown] == []

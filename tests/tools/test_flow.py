@@ -109,3 +109,15 @@ def test_a_path_marks_only_the_arrows_that_the_run_took(tmp_path):
         "look": [1],
         "ship": [2],
     }
+
+
+def test_a_stop_is_not_another_round(tmp_path):
+    steps = "[{polish: ~, loop: [{tests: ~, argv: [make]}]}]"
+    project = compiled(tmp_path, f"workflows: [{{name: task, steps: {steps}}}]")
+    flow = flow_of(project.plan.workflows["task"])
+    run = replayed(project, "commands: {tests: {exit: 1}}")
+    path = marks.path_marks(flow, marks.visits(project.plan, run.events))
+    assert arrows(flow, path) == {
+        ("start", "", "round, at most 3"),
+        ("round, at most 3", "", "tests"),
+    }

@@ -58,7 +58,7 @@ def test_nothing_acts_on_the_terminal(ww, form):
 @needs_graphviz
 def test_graphviz_shows_text_as_it_was_written(ww):
     svg = fromstring(graphviz(ww("graph", "--format", "dot", files=awkward_project()).out, "svg"))
-    shown = [element.text for element in svg.findall(".//{*}text")]
+    shown = [" ".join(line.text for line in box.findall("{*}text")[1:]) for box in svg.iter()]
     assert [text for text in TEXTS if text not in shown] == []
 
 

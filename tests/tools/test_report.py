@@ -49,7 +49,7 @@ class Parsed(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.built.start(tag, dict(attributes))
-        if tag == "meta":
+        if tag in ("meta", "input"):
             self.built.end(tag)
 
     def handle_endtag(self, tag):
@@ -112,7 +112,7 @@ def test_a_failing_scenario_is_shown(ww):
 def test_text_stays_text_and_nothing_is_loaded(ww, layout):
     out = ww("report", "-o", "-", files=awkward_project()).out
     page = Parsed(out)
-    boxes = [text for node in page.of("node") for text in words(node)]
+    boxes = [" ".join(words(node)[1:]) for node in page.of("node")]
     cards = [each.text for each in page.root.iter("pre")]
     assert [text for text in TEXTS if text not in boxes or text not in cards] == []
     assert [each.tag for each in page.root.iter() if each.tag in ("script", "img")] == ["script"]

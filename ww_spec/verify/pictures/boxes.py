@@ -7,7 +7,7 @@ from ww_spec.language import outline, plan
 from ww_spec.language.problems import printable
 
 JOIN = "_join"  # ends the ID of the box at which the branches of `parallel` meet
-_WIDTH = 40
+_WIDTH = 28
 _HOOK_ROLES = {
     "before_start_workflow": "opening hook",
     "before_start": "before",
@@ -40,8 +40,8 @@ class Box(NamedTuple):
     @property
     def lines(self) -> list[str]:
         """The title, and as much of the text as a box has room for."""
-        text = textwrap.wrap(one_line(self.text, 3 * _WIDTH), _WIDTH, break_on_hyphens=False)
-        shown = text if len(text) <= 2 else [text[0], f"{text[1]} …"]
+        text = textwrap.wrap(one_line(self.text, 5 * _WIDTH), _WIDTH, break_on_hyphens=False)
+        shown = text if len(text) <= 3 else [*text[:2], f"{text[2]} …"]
         return [one_line(self.title, 60), *shown]
 
 

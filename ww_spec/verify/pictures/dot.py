@@ -1,7 +1,7 @@
 """A flow in Graphviz's DOT. Each box and arrow has an `id`, by which a page can find it."""
 
-from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ww_spec.verify.pictures.boxes import JOIN, KINDS, Arrow, Box, Flow, Section, one_line
 
@@ -9,7 +9,7 @@ _DEFAULTS = (
     'graph [fontname="Helvetica", fontsize=12, fontcolor="#57606c", labeljust=l,'
     " nodesep=0.4, ranksep=0.32, pad=0.2]",
     'node [fontname="Helvetica", fontsize=12, shape=box, style="rounded,filled",'
-    ' margin="0.2,0.09", height=0.4, width=1.6]',
+    ' margin="0.16,0.09", height=0.4, width=1.6]',
     'edge [fontname="Helvetica", fontsize=11, color="#7d8794", fontcolor="#57606c", arrowsize=0.7]',
 )
 _FRAME = 'style="rounded,filled"; fillcolor="#7d879410"; color="#c4cad2"; margin=14'
@@ -23,8 +23,8 @@ _SHAPES = {
 
 
 def dot(flow: Flow) -> str:
-    leaving = Counter(arrow.source for arrow in flow.arrows if not arrow.kind)
-    arrows = (_arrow(arrow, leaving[arrow.source] == 1) for arrow in flow.arrows)
+    following = dict(pairwise(flow.boxes))
+    arrows = (_arrow(arrow, following.get(arrow.source) == arrow.target) for arrow in flow.arrows)
     body = "".join(f"  {line}\n" for line in (*_DEFAULTS, *_parts(flow.parts), *arrows))
     return f"digraph {_quoted(flow.name)} {{\n{body}}}"
 
@@ -44,7 +44,7 @@ def _parts(parts: list[Box | Section]) -> Iterator[str]:
             yield from _parts(part.parts)
 
 
-def _arrow(arrow: Arrow, alone: bool) -> str:
+def _arrow(arrow: Arrow, to_next: bool) -> str:
     ends, look = [arrow.source, arrow.target], [f'id="{arrow.id}"']
     if arrow.label:
         look.append(f"label={_quoted(f'  {one_line(arrow.label, 60)}  ')}")
@@ -55,8 +55,9 @@ def _arrow(arrow: Arrow, alone: bool) -> str:
         ends.reverse()
         look.append("dir=back")
     # What is heavy is kept short and straight: the way on, and the start of each branch.
-    onward = not (arrow.back or arrow.kind == "failure") and (alone or not arrow.label)
-    look.append(f"weight={8 if onward and not arrow.target.endswith(JOIN) else 1}")
+    onward = not (arrow.back or arrow.kind == "failure") and (to_next or not arrow.label)
+    lighter = arrow.kind == "order" or arrow.target.endswith(JOIN)
+    look.append(f"weight={(4 if lighter else 12) if onward else 1}")
     return f'"{ends[0]}" -> "{ends[1]}" [{", ".join(look)}]'
 
 

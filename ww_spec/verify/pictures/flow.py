@@ -148,6 +148,7 @@ class _Drawing:
             self.arrow(box, repair, "fails", "failure", ((node.id, "fails"),))
             inside = _inside(node, "fails", exits, framed=False)
             self.draw(self.nodes[repair], inside._replace(onward=box))
+            self.order(exits.onward)
 
     def _only_asks(self, node: Node) -> bool:
         """Say whether work is no more than the question that its assessment's box shows."""

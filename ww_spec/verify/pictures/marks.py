@@ -15,6 +15,7 @@ class Visit(NamedTuple):
     nodes: tuple[int, ...]  # two for a step that does its work and chooses an outcome
     entry: str  # the step, as a scenario names it
     result: str = ""
+    lingers: bool = False  # at the step of the visit before, it tells more of that same stay
 
 
 def points_of(box: Box, workflow: Workflow) -> list[Point]:
@@ -58,8 +59,9 @@ def visits(plan: Plan, events: Iterable[Event]) -> list[Visit]:
             results[kind] = f"runs {does.workflow}"
         if kind not in results:
             continue
-        visit = Visit(label.workflow, (label.node,), label.entry, results[kind])
         last = found[-1] if found else None
+        lingers = kind in ("stopped", "breached") or bool(last and " (input)" in last.entry)
+        visit = Visit(label.workflow, (label.node,), label.entry, results[kind], lingers)
         if kind == "chose" and last and last.entry == visit.entry and not last.result:
             visit = visit._replace(nodes=(*found.pop().nodes, label.node))
         found.append(visit)
@@ -76,7 +78,8 @@ def path_marks(flow: Flow, run: list[Visit]) -> dict[str, list[int]]:
     latest = {"start": 0}
     stays = [(number, box) for number, boxes in enumerate(boxes_of(flow, run), 1) for box in boxes]
     for order, (number, box) in enumerate(stays, 1):
-        for arrow in _way_to(box, flow, arriving, latest):
+        moved = latest.get(box) != order - 1 or not run[number - 1].lingers
+        for arrow in _way_to(box, flow, arriving, latest) if moved else ():
             marks.setdefault(arrow.source, [])
             marks.setdefault(arrow.id, [])
             if arrow.source.endswith(JOIN):

@@ -129,6 +129,8 @@ class _View:
             tag(f"span.{k}", word) for k, (word, _, _) in KINDS.items() if word and k in kinds
         ]
         legend += [tag(f"span.{m}", w) for m, w in _COVERAGE_WORDS.items() if m in marked.values()]
+        if not self.note:
+            legend.append(tag("label", tag("input", type="checkbox", checked=""), " fit to width"))
         facts = [workflow.description, f"{workflow.at.file}:{workflow.at.line}"]
         header = tag(
             "header",
