@@ -47,3 +47,23 @@ def branches(count, length, **more):
 
     together = {"name": "together", "parallel": [branch(f"b{n}") for n in range(count)]}
     return _file([together, {"name": "join", "argv": ["join"]}], **more)
+
+
+def optional_saves(count, read=True):
+    """Each assessment may save a value, and the last step reads them all, or an invariant each."""
+    steps = [
+        _work(
+            f"ask{n}",
+            assess={
+                "question": "Well?",
+                "positive": {"steps": [_work(f"save{n}", saves=[{f"metadata.m{n}": "A value."}])]},
+                "negative": {"steps": [_work(f"use{n}")]},
+            },
+        )
+        for n in range(count)
+    ]
+    if read:
+        last = {"name": "last", "argv": [f"{{{{ww.metadata.m{n}}}}}" for n in range(count)]}
+        return _file([*steps, last])
+    promises = [{"name": f"i{n}", "after": f"save{n}", "never": f"use{n}"} for n in range(count)]
+    return _file(steps, invariants=promises)

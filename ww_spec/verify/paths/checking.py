@@ -18,7 +18,7 @@ from ww_spec.verify.paths.stepping import Stepper
 from ww_spec.verify.suite import Suite
 from ww_spec.verify.written import spots
 
-_RUNS_BESIDE = 10  # after a whole exploration
+_RUNS_BESIDE = 8  # after a whole exploration
 _RUNS_INSTEAD = 100
 
 
@@ -115,6 +115,7 @@ class Checker:
                 "sampled; raise --ww-states, or split it"
             )
             every.append(Finding("sampled", self.plan.workflows[name].at, message))
+        every = [self._advised(name, finding) for finding in every]
         every.sort(key=lambda finding: (finding.severity, finding.at))
         whole = findings.is_whole(graph, latest)
         return Result(
@@ -125,6 +126,16 @@ class Checker:
             runs,
             (findings.happenings(graph) if self.plan.invariants else set()) if whole else None,
         )
+
+    def _advised(self, name: str, finding: Finding) -> Finding:
+        """Any workflow can be started directly, though its author may never mean to."""
+        stated = [each for each in self.plan.invariants if each.name == finding.subject]
+        if finding.code != "invariant" or stated[0].workflows:
+            return finding
+        if not (earlier := [each.name for each in uses.predecessors(self.plan, name)]):
+            return finding
+        advice = f"If nobody starts `{name}` directly, give it `workflows: [{', '.join(earlier)}]`"
+        return finding._replace(message=f"{finding.message}. {advice}")
 
     def _stepper(self, name: str, passed: list[Stop], sizes: tuple[int, ...] = SIZES) -> Stepper:
         """Waived metadata is taken to be there, and any other waived stop is forced."""

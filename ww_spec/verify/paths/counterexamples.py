@@ -43,16 +43,15 @@ def _rest(stepper: Stepper, position: Position) -> Iterator[Step]:
             if not isinstance(leaf.request, Stop) and leaf.request.id not in left_open
         ]
         if waiting:
-            request, move = waiting[0].request, stepper.moves.of(waiting[0], position)[0]
+            if not (moves := stepper.moves.of(waiting[0], position)):
+                return
+            request, move = waiting[0].request, moves[0]
             try:
                 step, position = stepper.advance(position, request, move, None)
             except RefusedError:
                 yield Step(request, move, ())
                 return
             yield step
-            # A command that cannot pass, and may be run again at once, would go on for ever.
-            if any(event.kind == "ran" and event.detail for event in step.events):
-                left_open.add(request.id)
         elif position.above:
             parent, child = position.above[-1]
             left_open.add(child.id)

@@ -56,7 +56,7 @@ class Detours:
         return () if edits or any(repair.reads for repair in inside) else (node,)
 
     def is_known(self, leaf: Frame, position: Position) -> bool:
-        """Say whether the one open request's mishaps were walked already; if not, they now will be."""
+        """Say whether the one open request's mishaps were walked; if not, they now will be."""
         owner = self._owners.get((leaf.scope.workflow, leaf.node))
         # A command's failure is how its item comes to be set aside; an agent can also give up.
         if owner is None or (leaf.scope.tolerant and owner.id == leaf.node):

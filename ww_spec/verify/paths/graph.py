@@ -137,7 +137,7 @@ def walk(stepper: Stepper, max_states: int, budgets: bool = False) -> Graph:
     with without_collection():
         graph.starts = [edge(OUTSIDE, advance) for advance in stepper.starts()]
         for state, position in enumerate(graph.positions):
-            if state >= max_states:
+            if len(graph.positions) > max_states:
                 break
             following = stepper.successors(position, spared)
             if isinstance(following, Refusal):

@@ -17,6 +17,11 @@ _COMES_BACK = (kinds.Loop, kinds.Each, kinds.Repeat, kinds.Parallel, kinds.Work,
 _IN_ORDER = (kinds.Main, kinds.Group, kinds.Hooked, kinds.Once, kinds.Report)
 
 
+def monitor(index: int) -> str:
+    """Return what stands among the names for an invariant's monitor."""
+    return f"invariant:{index}"
+
+
 class Liveness:
     def __init__(self, plan: Plan, start: str, skips: bool) -> None:
         """With `skips`, a step may be forced, and so not set what it declares."""
@@ -35,6 +40,10 @@ class Liveness:
             if other.startswith(f"{one}.")
             for name in (one, other)
         }
+        self._judged_at: dict[str, list[str]] = {}
+        for index, invariant in enumerate(plan.invariants):
+            event = invariant.other if invariant.form == "after" else invariant.event
+            self._judged_at.setdefault(uses.step_of(event), []).append(monitor(index))
         self._own: dict[str, dict[str, int]] = {}
         self._tables: dict[str, tuple[list[int], dict[str, int]]] = {}
 
@@ -48,6 +57,10 @@ class Liveness:
                     for read in self._reads(self.plan.workflows[other]):
                         last[read] = max(last.get(read, 0), node.id)
             last |= dict.fromkeys(self._colliding, len(workflow.nodes))
+            closing = [
+                n for n, each in enumerate(self.plan.invariants) if each.form == "completes_with"
+            ]
+            last |= dict.fromkeys(map(monitor, closing), len(workflow.nodes))
             self._tables[name] = (_horizons(workflow), last)
         return self._tables[name]
 
@@ -73,7 +86,7 @@ class Liveness:
         def walk(node: Node, surely: frozenset[str]) -> frozenset[str]:
             if node.id in landings:
                 surely = frozenset()
-            for name in _needs(workflow.name, node):
+            for name in (*_needs(workflow.name, node), *self._judged_at.get(node.name, ())):
                 if name not in surely or name in self.deciding:
                     last[name] = max(last.get(name, 0), node.end - 1)
             if isinstance(node.does, _IN_ORDER):

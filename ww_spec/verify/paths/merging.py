@@ -14,7 +14,7 @@ from ww_spec.engine.kinds.work import Progress
 from ww_spec.engine.state import Frame
 from ww_spec.language.plan import Handoff, Plan
 from ww_spec.verify.paths import uses
-from ww_spec.verify.paths.liveness import ITEMS, Liveness
+from ww_spec.verify.paths.liveness import ITEMS, Liveness, monitor
 from ww_spec.verify.paths.position import Position
 
 _ONLY_TOLD = ("handover:", "arrival:", "assignment:")  # notes that only end up on a page
@@ -48,8 +48,15 @@ class Merger:
             key.append(self._entries(state))
         if state.notes:
             key.append(self._notes(state, leaf, last, horizon, tree))
-        for monitor in state.monitors:
-            key += (*monitor[:3], bool(monitor.undone_by), monitor.tree and monitor.tree == tree)
+        for index, seen in enumerate(state.monitors):
+            if seen.due or last.get(monitor(index), -1) >= horizon:
+                key.append(
+                    seen._replace(
+                        undone_by=seen.undone_by and "some",
+                        tree=seen.tree and str(seen.tree == tree),
+                        suspect=seen.suspect and not seen.tree,
+                    )
+                )
         if position.written:
             key.append(position.written)
         return key

@@ -31,6 +31,7 @@ from ww_spec.verify.paths import edits, premises, texts, uses
 from ww_spec.verify.paths.position import Position, frames, visit
 
 SIZES = (1, 2, 0)
+_GENERATIONS = 2
 Forces = Callable[[Stop], bool]
 
 
@@ -82,7 +83,8 @@ class Moves:
             return [Move(Chosen(label)) for label, _ in request.outcomes]
         if isinstance(request, Approve):
             return [Move(Approved(str(position.edits)))]
-        return [Move(ChildStarted())]
+        # By a handoff a child can come to have children, and those too, without end.
+        return [Move(ChildStarted())] * (len(position.above) < _GENERATIONS)
 
     def may_force(self, stop: Stop) -> bool:
         return bool(stop.force and self.forces and self.forces(stop))
@@ -168,6 +170,8 @@ class Moves:
         there = len(state.collections.get(context, Collection()).order)
         for count, chained in self._shapes(there) if self._adds(work) else [(0, False)]:
             if context == "children" and (not there + count or (chained and form.names_itself)):
+                continue
+            if context == "children" and position.above and there + count > 1:
                 continue
             added = defaults.entries(form, state, count)
             entries = list(added.items or added.children)

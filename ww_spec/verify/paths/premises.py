@@ -82,6 +82,8 @@ def candidates(plan: Plan, workflow: str) -> dict[str, tuple[str, ...]]:
 def _wishes(plan: Plan, node: Node) -> Iterator[tuple[str, Iterable[str]]]:
     """Yield each template of a node that must come out as one of some texts, and those texts."""
     does = node.does
+    if not isinstance(does, Handoff | RunChild | Call):
+        return
     startable = [each for each in plan.workflows.values() if not each.unstartable]
     if isinstance(does, Handoff):
         yield does.target, [each.name for each in startable]
@@ -93,7 +95,7 @@ def _wishes(plan: Plan, node: Node) -> Iterator[tuple[str, Iterable[str]]]:
         ]
         known = {"workflow": childless, "runtime": ["single"]}
         yield from ((template, known[key]) for key, template in does.overrides if key in known)
-    elif isinstance(does, Call):
+    else:
         inputs = {variable.name: variable for variable in plan.workflows[does.workflow].inputs}
         for name, template in does.arguments:
             if inputs[name].schema:

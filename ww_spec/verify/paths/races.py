@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ww_spec.engine import Event
-from ww_spec.language.plan import Each, Invariant, Node, Parallel, Plan
+from ww_spec.language.plan import Each, Invariant, Node, Parallel, Place, Plan
 from ww_spec.verify.paths import uses
 
 
 class Races(NamedTuple):
     names: frozenset[str]  # of steps
     edits: bool
+    branches: frozenset[Place]  # of every node in a branch that holds one of those steps
 
     def shows_in(self, events: Iterable[Event]) -> bool:
         return any(
@@ -27,11 +28,13 @@ class Races(NamedTuple):
 def find(plan: Plan, start: str) -> Races:
     names: set[str] = set()
     edits = False
+    regions: list[list[Node]] = []
     for workflow in plan.reach(start):
         for node in plan.workflows[workflow].nodes:
             if not (roots := _branches(node)):
                 continue
             branches = [uses.with_calls(plan, workflow, root) for root in roots]
+            regions += branches
             names |= _sharing_values(branches)
             for invariant in plan.invariants:
                 held = [named(invariant) & {each.name for each in nodes} for nodes in branches]
@@ -40,7 +43,8 @@ def find(plan: Plan, start: str) -> Races:
                 if invariant.since_edits and _edited_beside(held, branches):
                     names.update(*held)
                     edits = True
-    return Races(frozenset(names), edits)
+    racing = (nodes for nodes in regions if any(node.name in names for node in nodes))
+    return Races(frozenset(names), edits, frozenset(n.at for nodes in racing for n in nodes))
 
 
 def _branches(node: Node) -> tuple[int, ...]:
@@ -53,8 +57,9 @@ def named(invariant: Invariant) -> set[str]:
     """Return the names of the steps whose order an invariant is about."""
     if invariant.form == "completes_with":
         return set()
-    words = filter(None, (invariant.event, invariant.other, *invariant.since))
-    return {word.partition("=")[0].replace(">", "/").rpartition("/")[2] for word in words}
+    return {
+        uses.step_of(word) for word in (invariant.event, invariant.other, *invariant.since) if word
+    }
 
 
 def _edited_beside(held: list[set[str]], branches: list[list[Node]]) -> bool:

@@ -34,6 +34,7 @@ LARGER = (3, 5)
 _MOST_ENTRIES = 50
 _DRAWS = 600  # hypothesis drops a run that draws much more; the rest takes first moves
 _RETRIES = 2  # at one stop
+_SHRINKS = 150
 _ODDS = 6  # against a mishap
 
 Pick = Callable[[Sequence[Any]], Any]
@@ -61,7 +62,7 @@ def runs(suite: Suite, workflow: str) -> st.SearchStrategy[Result]:
         last = walk.positions[-1]
         asked = [leaf.request for leaf in leaves(last.state)]
         stop = next((each for each in asked if isinstance(each, Stop)), None)
-        status = "completed" if last.completed else "stopped" if stop else "refused"
+        status = "completed" if last.completed else "stopped" if stop else "endless"
         turns = [turn for step in walk.steps for turn in step.turns]
         top = last.above[0][0] if last.above else last.state
         message = stop.message if stop else ""
@@ -140,12 +141,17 @@ class _FoundError(Exception):
     pass
 
 
+class _ShortEnough(BaseException):
+    """Ends the shrinking, which on a long run could take minutes."""
+
+
 def search(stepper: Stepper, known: list[Finding], count: int, key: object) -> list[Finding]:
     """Return the further findings that so many runs show, each with its path shrunk."""
     symptoms = Symptoms(stepper.plan, stepper.moves.candidates)
     seen = {finding.identity for finding in known}
     found: list[Finding] = []
     latest: list[tuple[Finding, Walk, int]] = []
+    tries = 0
 
     def new(walk: Walk) -> Iterator[tuple[Finding, Walk, int]]:
         for index, position in enumerate(walk.positions):
@@ -168,16 +174,22 @@ def search(stepper: Stepper, known: list[Finding], count: int, key: object) -> l
     )
     @given(walks(stepper))
     def sound(walk: Walk) -> None:
+        nonlocal tries
+        tries += bool(latest)
+        if tries > _SHRINKS:
+            raise _ShortEnough
         if shown := next(new(walk), None):
-            latest[:] = [shown]
+            latest[:] = [min([*latest, shown], key=lambda each: each[2])]
             raise _FoundError
 
     # Shrinking is slow, and a workflow with more faults than this is told of them next time.
     for _ in range(3):
+        tries = 0
+        latest.clear()
         try:
             sound()
             break
-        except _FoundError:
+        except (_FoundError, _ShortEnough):
             finding, walk, index = latest[0]
             seen.add(finding.identity)
             steps = walk.steps[: index + 1]

@@ -87,7 +87,8 @@ class Stepper:
     def successors(self, position: Position, spared: Spared | None) -> list[Advance] | Refusal:
         """Return all that can come next. Of independent requests, only one is answered."""
         options = self.options(position)
-        found = []
+        found: list[Advance] = []
+        only_edits = False
         for index, (leaf, moves) in enumerate(options):
             place = index if len(options) > 1 else None
             own, refusals = [], []
@@ -102,7 +103,11 @@ class Stepper:
                 return refusals[0]
             if len(options) == 1 or not any(self._is_raced(step) for step, _ in own):
                 return own
-            found += own
+            # One edit is as good as another, so the branches that do no more keep one order.
+            aside = leaf.request.label.at not in self.races.branches
+            if not (aside and only_edits):
+                found += own
+            only_edits |= aside
         return found
 
     def _is_raced(self, step: Step) -> bool:

@@ -41,7 +41,7 @@ def find(graph: Graph, symptoms: Symptoms, blocked: Collection[int]) -> Iterator
     for found in sorted(stops.values(), key=lambda found: _depth(graph, *found[0]), reverse=True):
         if trap := _first_trap(graph, symptoms, found, excused):
             excused |= {state for state, _ in found}
-            yield trap[0], _trapped(trap[1], symptoms)
+            yield trap[0], _trapped(graph, trap[1], symptoms)
     if not excused and graph.exhaustive:
         yield from _endless(graph, [each for found in stops.values() for each in found])
 
@@ -58,7 +58,10 @@ def _first_trap(
     final = next((found for found in stops if not found[1].retry), None)
     if final and not region.ever_left():
         return final
-    retried = (each for each in stops if each[1].retry and each[1].reason != "handoff_limit")
+    # A pass that stops at a failure tells of it more exactly where no item depends on another.
+    if first.reason.endswith("_unfinished") and not symptoms.node(first).does.sets_aside:
+        stops = [each for each in stops if each[1].reason != first.reason]
+    retried = [each for each in stops if each[1].retry and each[1].reason != "handoff_limit"]
     return next((each for each in retried if not region.left_from(each[0])), None)
 
 
@@ -66,7 +69,7 @@ def _depth(graph: Graph, state: int, stop: Stop) -> tuple[int, int, int]:
     return (len(graph.positions[state].above), stop.label.path.count(">"), stop.label.node)
 
 
-def _trapped(stop: Stop, symptoms: Symptoms) -> Finding:
+def _trapped(graph: Graph, stop: Stop, symptoms: Symptoms) -> Finding:
     label = stop.label
     if symptoms.is_guess(stop):
         message = f"no value was found that `{label.name}` takes, so what follows is not checked"
@@ -75,10 +78,22 @@ def _trapped(stop: Stop, symptoms: Symptoms) -> Finding:
     details = "".join(f" ({failure.id}: {failure.why})" for failure in stop.failures[:1])
     message = f"`{label.name}` cannot be passed without force: {why}"
     if stop.reason.endswith("_unfinished"):
-        message += f" ({stop.message.splitlines()[1]})"
+        message += _cause(graph, label)
     elif not stop.reason.startswith("loop_"):
         message += details
     return Finding("cannot-pass", label.at, message, stop=stop)
+
+
+def _cause(graph: Graph, label: Label) -> str:
+    """Return why an entry of a pass is set aside even though nothing went wrong."""
+    causes = (
+        f" ({event.detail})"
+        for edge in graph.edges()
+        if edge.step.move and not edge.step.move.mishap
+        for event in edge.step.events
+        if event.kind == "set_aside" and event.label.at == label.at
+    )
+    return next(causes, "")
 
 
 def _endless(graph: Graph, stops: list[tuple[int, Stop]]) -> Iterator[Found]:

@@ -74,3 +74,8 @@ def edits(node: Node) -> bool:
     """Say whether a node's own work may change files."""
     does = node.does
     return isinstance(does, RunChild) or bool(getattr(does, "edits", getattr(does, "writes", ())))
+
+
+def step_of(event: str) -> str:
+    """Return the name of the step in an invariant's event."""
+    return event.partition("=")[0].replace(">", "/").rpartition("/")[2]
