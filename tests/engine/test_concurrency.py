@@ -145,6 +145,13 @@ def test_as_many_items_are_open_as_the_limit_allows(project):
     assert open_work(hand_in(plan, state, "check [y]")) == ["check [x]", "write [z]"]
 
 
+def test_the_step_after_concurrent_items_gets_every_handover(play):
+    steps = "- {list: List., items: {concurrency: 2, steps: [{judge: Judge., writes: []}]}}"
+    script = "agent: {list: {items: [{id: a, text: A., depends_on: [b]}, {id: b, text: B.}]}}"
+    run = play(f"{steps}\n- sum: Sum up.", script)
+    assert run.turns[-1].request.handovers == ("list/judge@a:1", "list/judge@b:1")
+
+
 def test_a_command_can_load_the_items(play):
     run = play(
         """

@@ -19,6 +19,7 @@ class Schedule(NamedTuple):
     unfinished: bool = False
     leaving: Exit | None = None
     at_gate: bool = False
+    handovers: "HashTrieMap[str, tuple[str, ...]]" = EMPTY  # of entries that ran side by side
 
 
 def begin(run: Run, each: Each, everything: bool) -> Schedule:

@@ -15,11 +15,11 @@ def enter(run: Run, node: Node, frame: Frame) -> Move:
 def resume(run: Run, node: Node, frame: Frame, child: Frame, exit: Exit) -> Move:
     each: Each = node.does
     key = child.scope.item if each.collection == "items" else child.scope.child
+    plan: Schedule = frame.data
     if each.concurrency > 1:
         values.forget_variables(run, child.scope.prefixes[0])
         if handover := values.close_branch(run, child.scope).get("handover"):
-            run.note(f"handover:{frame.scope.branch}", handover)
-    plan: Schedule = frame.data
+            plan = plan._replace(handovers=plan.handovers.insert(key, handover))
     if exit.how == "failed":
         plan = schedule.finish(run, each, plan, key, "failed", exit.detail)
         run.emit("set_aside", run.label(node, child.scope), f"failed: {exit.detail}")
@@ -50,7 +50,8 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
         return _close(run, node, frame)
     if isinstance(given, Force):
         return _gate(run, node, frame)
-    return fill(run, node, holding(frame, schedule.begin(run, node.does, everything=False)))
+    plan = schedule.begin(run, node.does, everything=False)
+    return fill(run, node, holding(frame, plan._replace(handovers=frame.data.handovers)))
 
 
 def _at(each: Each, scope: Scope, key: str) -> Scope:
@@ -109,6 +110,10 @@ def _close(run: Run, node: Node, frame: Frame) -> Move:
 
 
 def _gate(run: Run, node: Node, frame: Frame) -> Move:
+    if handovers := frame.data.handovers:
+        order = run.collection(node.does.collection).order
+        joined = tuple(ticket for key in order for ticket in handovers.get(key, ()))
+        run.note(f"handover:{frame.scope.branch}", joined)
     if node.does.collection != "items":
         return DONE
     items = run.collection("items")
