@@ -56,5 +56,5 @@ def _id(box: str) -> str:
 
 def _escaped(text: str) -> str:
     escaped = _ACTIVE.sub(lambda found: f"#{ord(found[0])};", text)
-    # Mermaid 11 acts on `\n` and `$$` however they are spelt, so those are split.
-    return re.sub("#92;(?=n)|#36;(?=#36;)", r"\g<0><b></b>", escaped)
+    # Mermaid 11 acts on `\n`, `$$`, `fa:fa-` and its own placeholders however they are spelt.
+    return re.sub("#92;(?=n)|#36;(?=#36;)|#58;(?=fa-)|#64258;|#182;", r"\g<0><b></b>", escaped)
