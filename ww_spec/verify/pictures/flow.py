@@ -41,6 +41,11 @@ class _Drawing:
         self.box(Box("start", "terminal", "start"), exits)
         self.arrow("start", 0)
         self.draw(self.nodes[0], exits)
+        identity = self.nodes[0].does.identity
+        if identity and self._resolve(identity) != self._resolve(0):
+            # The step that gets a task its ID then runs before the hooks that precede it.
+            self.arrow("start", identity, "with no ID")
+            self.arrow(self._resolve(identity), 0, "if it got the ID")
         if any(self._resolve(target) == "end" for target, _ in self._arrows):
             self.order("end")
             self.box(Box("end", "terminal", "end"), exits)
