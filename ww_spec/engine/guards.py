@@ -5,13 +5,13 @@ A guard may ask questions of its own. The frame's request waits in `deferred` un
 
 from typing import Any, NamedTuple
 
-from ww_spec.engine import monitors, values
-from ww_spec.engine.answers import Answer, Approved, Force, Retry, Surveyed
+from ww_spec.engine import monitors, programs, values
+from ww_spec.engine.answers import Answer, Approved, Force, Ran, Retry, Surveyed
 from ww_spec.engine.kinds import approval
-from ww_spec.engine.requests import Execute, Survey
+from ww_spec.engine.requests import Execute, Failure, Survey
 from ww_spec.engine.run import Ask, Run, wait
 from ww_spec.engine.state import Exit, Frame
-from ww_spec.language.plan import Node
+from ww_spec.language.plan import Check, Command, Node
 
 _FILES_NAMED = 10
 
@@ -20,6 +20,7 @@ class Deferred(NamedTuple):
     request: Any  # or the exit that ends the run
     cause: str  # the step that came just before
     guard: int = 0  # the invariant being looked at; one past the last is the approval
+    renewing: bool = False  # the operator allows the outdated command to run again
 
 
 def clear(run: Run, node: Node, ask: Ask) -> Frame | Exit:
@@ -32,7 +33,9 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Frame | Exit:
     deferred: Deferred = frame.deferred
     index = deferred.guard
     if isinstance(given, Retry):
-        return _next(run, node, frame, deferred)
+        return _next(run, node, frame, deferred._replace(renewing=True))
+    if isinstance(given, Ran):
+        return _renewed(run, node, frame, given)
     if isinstance(given, Force):
         _change(run, index, due=False)
         return _next(run, node, frame, deferred._replace(guard=index + 1))
@@ -55,7 +58,7 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Frame | Exit:
     else:
         _change(run, index, tree=given.tree)
     stop = _judge(run, node, frame, deferred, changed)
-    return stop or _next(run, node, frame, deferred._replace(guard=index + 1))
+    return stop or _next(run, node, frame, deferred._replace(guard=index + 1, renewing=False))
 
 
 def _next(run: Run, node: Node, frame: Frame, deferred: Deferred) -> Frame | Exit:
@@ -92,13 +95,48 @@ def _judge(
     if not breach:
         _change(run, deferred.guard, due=False)
         return None
+    outdated = _outdated_command(run, frame, deferred.guard)
+    frame = frame._replace(deferred=deferred._replace(renewing=False))
+    if outdated and deferred.renewing:
+        does = outdated.does
+        execute = programs.request(run, outdated, frame.scope, does.program, does.workdir)
+        files = changed if isinstance(does, Check) else None
+        return wait(frame, execute._replace(changed=files))
     if changed:
         more = len(changed) - _FILES_NAMED
         breach += f": {', '.join(changed[:_FILES_NAMED])}" + (f" and {more} more" * (more > 0))
     run.emit("breached", run.label(node, frame.scope), invariant.name)
     message = f'The invariant "{invariant.name}" does not hold: {breach}.'
-    frame = frame._replace(deferred=deferred)
-    return run.stop(frame, "invariant_breached", message, "look again", "go on regardless")
+    retry = (
+        f"look again, and run `{outdated.name}` if they still differ" if outdated else "look again"
+    )
+    return run.stop(frame, "invariant_breached", message, retry, "go on regardless")
+
+
+def _outdated_command(run: Run, frame: Frame, index: int) -> Node | None:
+    """Return the command that an edit has outdated, if it is one and can run from here."""
+    invariant, reader = run.plan.invariants[index], values.Reader(run, frame.scope)
+    if not (invariant.since_edits and run.monitors[index].times):
+        return None
+    for node in run.plan.workflows[frame.scope.workflow].nodes:
+        if invariant.other in (node.name, node.path) and isinstance(node.does, Command | Check):
+            return node if all(map(reader.has, node.reads)) else None
+    return None
+
+
+def _renewed(run: Run, node: Node, frame: Frame, ran: Ran) -> Frame | Exit:
+    execute: Execute = frame.request
+    why = "interrupted" if ran.interrupted else programs.fault(execute.program, ran)
+    run.emit("ran", execute.label, why)
+    if not why:
+        run.emit("done", execute.label)
+        return _next(run, node, frame, frame.deferred)
+    name = run.plan.invariants[frame.deferred.guard].name
+    message = f'The invariant "{name}" does not hold: `{execute.label.name}` now fails.'
+    failure = Failure(execute.label.name, why, command=execute.line, request=execute.id)
+    return run.stop(
+        frame, "invariant_breached", message, "run it again", "go on regardless", (failure,)
+    )
 
 
 def _release(run: Run, frame: Frame, deferred: Deferred) -> Frame | Exit:
