@@ -31,7 +31,7 @@ def over_projects(size, examples):
 
 
 def drawn_walk(suite, data):
-    stepper = Stepper(suite.plan, "main", suite.extensions, sizes=sampling.sizes(suite.plan))
+    stepper = Stepper(suite.plan, "main", suite.extensions, sizes=(1, 2, 0, 3, 5))
     return stepper, data.draw(sampling.walks(stepper))
 
 

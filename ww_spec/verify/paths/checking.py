@@ -3,23 +3,21 @@
 from bisect import bisect
 from collections.abc import Iterator, Set
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ww_spec.engine.requests import Stop
 from ww_spec.engine.state import Value
 from ww_spec.language import invariants
-from ww_spec.language.plan import Each, Once, Place, Plan
-from ww_spec.verify.paths import comments, findings, slips, uses, waivers
+from ww_spec.language.plan import Place, Plan
+from ww_spec.verify.garbage import without_collection
+from ww_spec.verify.paths import beyond, comments, findings, slips, uses, waivers
 from ww_spec.verify.paths.finding import Finding
-from ww_spec.verify.paths.graph import MAX_STATES, Graph, walk, without_collection
+from ww_spec.verify.paths.graph import MAX_STATES, walk
 from ww_spec.verify.paths.moves import SIZES
 from ww_spec.verify.paths.stepping import Stepper
 from ww_spec.verify.suite import Suite
 from ww_spec.verify.written import spots
-
-_RUNS_BESIDE = 8  # after a whole exploration
-_RUNS_INSTEAD = 100
 
 
 class Result(NamedTuple):
@@ -102,13 +100,11 @@ class Checker:
             if not more:
                 break
             passed += more
-        runs = self._runs(name, graph)
-        every = list(found.values())
-        if runs:
-            from ww_spec.verify.paths import sampling
-
-            stepper = self._stepper(name, passed, sampling.sizes(self.plan))
-            every += sampling.search(stepper, every, runs, f"{self.seed} {name}")
+        every, runs = list(found.values()), 0
+        if self.sample:
+            sized = partial(self._stepper, name, passed)
+            drawn, runs = beyond.search(graph, sized, found, f"{self.seed} {name}")
+            every += drawn
         if not graph.exhaustive:
             message = (
                 f"`{name}` has more than {self.max_states:,} states, so its paths were only "
@@ -154,21 +150,6 @@ class Checker:
 
         needed = forces if forced or borrows else None
         return Stepper(self.plan, name, self.suite.extensions, needed, sizes, given)
-
-    def _runs(self, name: str, graph: Graph) -> int:
-        if not self.sample:
-            return 0
-        if not graph.exhaustive:
-            return _RUNS_INSTEAD
-        nodes = uses.nodes_of(self.plan.workflows[each] for each in self.plan.reach(name))
-        abstracted = any(
-            isinstance(node.does, Each | Once)
-            or any(
-                not read.startswith("ww.") or read.startswith(uses.METADATA) for read in node.reads
-            )
-            for node in nodes
-        )
-        return _RUNS_BESIDE * abstracted
 
     def _idle_invariants(self) -> Iterator[Finding]:
         plan = self.plan

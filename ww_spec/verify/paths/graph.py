@@ -1,14 +1,13 @@
 """The states of a workflow and the steps between them, found breadth first."""
 
-import gc
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.plan import Plan
+from ww_spec.verify.garbage import without_collection
 from ww_spec.verify.paths.detours import Detours
 from ww_spec.verify.paths.merging import Merger
 from ww_spec.verify.paths.moves import Forces
@@ -144,15 +143,3 @@ def walk(stepper: Stepper, max_states: int, budgets: bool = False) -> Graph:
                 graph.refusals[state], following = following, []
             graph.out.append([edge(state, advance) for advance in following])
     return graph
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """States hold no cycles, and looking for some would take a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

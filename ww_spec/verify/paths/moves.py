@@ -32,7 +32,14 @@ from ww_spec.verify.paths.position import Position, frames, visit
 
 SIZES = (1, 2, 0)
 _GENERATIONS = 2
+_MOST_ENTRIES = 100
 Forces = Callable[[Stop], bool]
+
+
+def larger_sizes(plan: Plan) -> tuple[int, ...]:
+    """Return sizes that exploration leaves out; the first exceeds every `at_most`."""
+    most = max((invariant.at_most for invariant in plan.invariants), default=0)
+    return tuple(dict.fromkeys([min(max(most + 1, 3), _MOST_ENTRIES), 3, 5]))
 
 
 class Move(NamedTuple):
@@ -118,7 +125,7 @@ class Moves:
         return [*moves, _FAILS, _INTERRUPTED, *[_NOT_THERE] * bool(program.files)]
 
     def _listings(self, identity: str) -> Iterator[str]:
-        for size, chained in self._shapes(0):
+        for size, chained in _shapes(self.sizes, 0):
             names = [f"item-{number + 1}" for number in range(size)]
             yield json.dumps(
                 [
@@ -129,11 +136,6 @@ class Moves:
                     for index, name in enumerate(names)
                 ]
             )
-
-    def _shapes(self, there: int) -> list[tuple[int, bool]]:
-        """Return how many entries to add, and whether each depends on the one before."""
-        counts = [size - there for size in self.sizes if size > there] + [0]
-        return [(count, False) for count in counts] + [(n, True) for n in counts if n > 1]
 
     def _hand_ins(self, work: AgentWork, position: Position) -> list[Move]:
         form = work.form
@@ -168,10 +170,9 @@ class Moves:
         form, state = work.form, position.state
         context = "children" if form.collects == "children" else form.context
         there = len(state.collections.get(context, Collection()).order)
-        for count, chained in self._shapes(there) if self._adds(work) else [(0, False)]:
+        sizes = (1,) if context == "children" and position.above else self.sizes
+        for count, chained in _shapes(sizes if self._adds(work) else (), there):
             if context == "children" and (not there + count or (chained and form.names_itself)):
-                continue
-            if context == "children" and position.above and there + count > 1:
                 continue
             added = defaults.entries(form, state, count)
             entries = list(added.items or added.children)
@@ -267,3 +268,9 @@ def _put(hand_in: HandIn, field: str, key: str, value: str) -> HandIn:
         if field == "variables"
         else hand_in._replace(metadata=pairs)
     )
+
+
+def _shapes(sizes: tuple[int, ...], there: int) -> list[tuple[int, bool]]:
+    """Return how many entries to add, and whether each depends on the one before."""
+    counts = [size - there for size in sizes if size > there] + [0]
+    return [(count, False) for count in counts] + [(count, True) for count in counts if count > 1]
