@@ -7,12 +7,11 @@ every `ww` call and every pytest run imports this module.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ww_spec.engine.requests import AgentWork, Execute, Item
-    from ww_spec.plugin.fixture import Workflows
     from ww_spec.verify.paths.sampling import runs
     from ww_spec.verify.result import Result
 
-__all__ = ["AgentWork", "Execute", "Item", "Result", "Workflows", "runs"]
-_HOMES = {"Result": "verify.result", "Workflows": "plugin.fixture", "runs": "verify.paths.sampling"}
+__all__ = ["AgentWork", "Execute", "Item", "Result", "runs"]
+_HOMES = {"Result": "verify.result", "runs": "verify.paths.sampling"}
 
 
 def __getattr__(name: str) -> object:

@@ -305,3 +305,25 @@ def test_an_instruction_includes_what_the_step_is_handed(verdict):
     """
     assert verdict(steps, script % "d (repair)") == ""
     assert 'instruction of `b` to contain "No disk."' in verdict(steps, script % "b")
+
+
+def test_checks_with_one_program_are_told_apart_by_their_rules(verdict):
+    steps = "- {code: Code., rules: [{text: One., shell: one}, {text: Two., shell: two}]}"
+    script = "commands: {code/2: [{exit: 1}, {}]}\nexpect: {ran: [code/1, code/2], %s}"
+    assert verdict(steps, script % "instructions: {code: 'code/2: exit 1'}") == ""
+    assert "`code/1` never to run" in verdict(steps, script % "never: [code/1]")
+
+
+def test_a_message_includes_the_causes_of_the_stop(verdict):
+    steps = "- {name: size, argv: [size], assert: [{at_most: 40}], on_failure_instruction: Split.}"
+    script = "commands: {size: {stdout: 212}}\nexpect: {message: %s}"
+    assert verdict(steps, script % "212 is above 40 Split.") == ""
+    assert "Its causes:\n    size: 212 is above 40" in verdict(steps, script % "is below")
+
+
+def test_the_next_round_is_given_the_output_of_a_condition(verdict):
+    script = """
+        commands: {audit: [{stdout: "Weak tests.\\n6"}, {stdout: 9}]}
+        expect: {instructions: {work: Weak tests.}}
+    """
+    assert verdict(AUDIT, script) == ""

@@ -13,9 +13,9 @@ from ww_spec.language.plan import Place
 from ww_spec.language.problems import unknown
 from ww_spec.language.shapes import Entry
 from ww_spec.verify.faults import Fault, difference, shared_start
-from ww_spec.verify.order import names
+from ww_spec.verify.order import names, rule_of
 from ww_spec.verify.replay import Replay
-from ww_spec.verify.transcript import briefings, ending
+from ww_spec.verify.transcript import briefings, cause, ending
 
 Faults = Iterator[Fault]
 
@@ -79,14 +79,16 @@ def _reason(wanted: Text, at: Place, replay: Replay) -> Faults:
 
 
 def _message(wanted: Text, at: Place, replay: Replay) -> Faults:
-    if not _holds(replay.message, wanted):
-        yield _ended_otherwise(wanted.at, f'a message with "{wanted}"', replay)
+    causes = "\n".join(map(cause, getattr(replay.open, "failures", ())))
+    if not _holds(f"{replay.message}\n{causes}", wanted):
+        fault = _ended_otherwise(wanted.at, f'a message with "{wanted}"', replay)
+        yield fault._replace(detail=causes and f"Its causes:\n{causes}")
 
 
 def _ran(wanted: list[Text], at: Place, replay: Replay) -> Faults:
     remaining, previous = iter(replay.labels), ""
     for name in wanted:
-        if not any(name in names(label) for label in remaining):
+        if not any(_is_called(name, label, replay) for label in remaining):
             earlier = _visits(name, replay)
             where = f" after `{previous}`" if previous else ""
             actual = "it did not run after that" if earlier else "it never ran"
@@ -110,7 +112,11 @@ def _times(wanted: Mapping[Text, int], at: Place, replay: Replay) -> Faults:
 
 
 def _visits(name: str, replay: Replay) -> list[Label]:
-    return [label for label in replay.labels if name in names(label)]
+    return [label for label in replay.labels if _is_called(name, label, replay)]
+
+
+def _is_called(name: str, label: Label, replay: Replay) -> bool:
+    return name in names(label) or name == rule_of(replay.plan, label)
 
 
 def _together(wanted: list[Text], at: Place, replay: Replay) -> Faults:

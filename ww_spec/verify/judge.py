@@ -6,7 +6,7 @@ from textwrap import indent
 
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import Files
-from ww_spec.language.plan import Place, Plan
+from ww_spec.language.plan import Check, Place, Plan
 from ww_spec.language.problems import printable, unknown
 from ww_spec.language.shapes import Entry
 from ww_spec.verify.expectations import compare
@@ -99,6 +99,7 @@ def misspelt(scenario: Entry, plan: Plan) -> Iterator[Fault]:
         return
     nodes = [node for workflow in plan.workflows.values() for node in workflow.nodes]
     known = {name for node in nodes for name in (node.name, node.path) if name}
+    known |= {node.does.rule.id for node in nodes if isinstance(node.does, Check)}
     for name in absent:
         bare = re.sub(r"( \((repair|verify|input)\))?( \[.*\])?$", "", name)
         # Inside a called workflow, a path starts with that of the call.
@@ -116,7 +117,7 @@ def report(played: Played, suite: Suite) -> str:
         heading, _, body = printable(first.detail).partition("\n")
         parts.append(f"{heading}\n{indent(body, '    ')}")
     run = headlines(played.replay)
-    if (earlier := len(run) - _LAST_STEPS) > 0:
+    if (earlier := len(run) - _LAST_STEPS) > 1:
         run[:earlier] = [f"... {earlier:,} earlier lines"]
     parts.append("The run:\n" + indent(printable("\n".join(run)), "    "))
     if others:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ww_spec.engine.requests import Choose, Label, Request, StartChild, Stop
 from ww_spec.language.nodes import Text
-from ww_spec.language.plan import Place
+from ww_spec.language.plan import Check, Place, Plan
 
 _PHASES: dict[type, str] = {Choose: "outcome", Stop: "stop", StartChild: "child"}
 
@@ -15,6 +15,14 @@ def names(label: Label) -> tuple[str, ...]:
     title, entry = label.title, label.entry
     own = len(label.name)
     return (entry, label.path + entry[own:], title, label.path + title[own:])
+
+
+def rule_of(plan: Plan | None, label: Label) -> str:
+    """Return the ID of the rule that a command checks. Its name is only its program's."""
+    if plan is None or label.role != "check":
+        return ""
+    does = plan.workflows[label.workflow].nodes[label.node].does
+    return does.rule.id if isinstance(does, Check) and does.rule.text else ""
 
 
 class Order:

@@ -39,6 +39,7 @@ class Replay(NamedTuple):
     project_values: dict[str, Value]
     open: Request | None = None  # where it stopped or was refused
     message: str = ""
+    plan: Plan | None = None
 
     @property
     def reason(self) -> str:
@@ -137,7 +138,7 @@ class _Session:
         return self._result("stopped", stop, getattr(stop, "message", ""))
 
     def _result(self, status: str, request: Request | None, message: str) -> Replay:
-        return Replay(status, self.turns, self.top, self.world.values, request, message)
+        return Replay(status, self.turns, self.top, self.world.values, request, message, self.plan)
 
     def _drive(self, task: Task) -> State:
         state, events = engine.start(self.plan, task)

@@ -35,7 +35,7 @@ from ww_spec.language.files import Files
 from ww_spec.language.nodes import Text, plain_data
 from ww_spec.language.plan import Pairs, Place, Plan
 from ww_spec.language.shapes import Entry
-from ww_spec.verify.order import Order, names
+from ww_spec.verify.order import Order, names, rule_of
 from ww_spec.verify.replay import PlayerError, Replay, replay
 from ww_spec.verify.world import World
 
@@ -84,6 +84,7 @@ class Script:
     def __init__(self, scenario: Entry, improvise: bool = False) -> None:
         self._improvise = improvise  # take the plainest decision where the scenario takes none
         self.scenario = scenario
+        self._plan: Plan | None = None
         self._answers = _Visits(scenario.get("agent"))
         self._fakes = _Visits(scenario.get("commands"))
         self._globs = [key for key in self._fakes.scripted if key.startswith("$ ")]
@@ -97,7 +98,7 @@ class Script:
 
     def run(self, plan: Plan, extensions: Extensions, files: Files | None = None) -> Replay:
         """Replay the scenario. Raises UnscriptedError at a decision that it does not take."""
-        scenario = self.scenario
+        scenario, self._plan = self.scenario, plan
         saved: dict[str, Value] = {
             "ww." + "metadata." * (not key.startswith("project_metadata.")) + key: (
                 tuple(value) if isinstance(value, list) else value
@@ -211,7 +212,7 @@ class Script:
         own = (label.name, label.path, "ext/" + handler.replace(":", "/handlers:"))
         keys = [name for name in own if name in self._ranks]
         keys += [key for key in self._globs if key == f"$ {line} *" or fnmatchcase(line, key[2:])]
-        fuller = [label.entry] * bool(label.scope)
+        fuller = [rule_of(self._plan, label), *[label.entry] * bool(label.scope)]
         fake = self._fakes.take([*fuller, *sorted(keys, key=self._ranks.__getitem__)], execute)
         if fake is not None and "files" in fake:
             world.write(fake["files"])

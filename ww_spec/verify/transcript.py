@@ -8,6 +8,7 @@ from ww_spec.engine.requests import (
     AgentWork,
     Approve,
     Execute,
+    Failure,
     Item,
     Label,
     Request,
@@ -15,7 +16,9 @@ from ww_spec.engine.requests import (
     Stop,
 )
 from ww_spec.language import outline
+from ww_spec.language.plan import Plan
 from ww_spec.language.problems import printable
+from ww_spec.verify.order import rule_of
 from ww_spec.verify.replay import Replay, Turn
 
 _WIDTH = 9  # of the column that says who acts
@@ -82,10 +85,14 @@ def briefings(replay: Replay) -> Iterator[tuple[Label, str]]:
             results[request.id] = [answer.stdout, dict(turn.traces).get("stderr", "")]
 
 
+def cause(failure: Failure) -> str:
+    return f"{failure.id}: {failure.why} {failure.text}".rstrip()
+
+
 def _briefing(work: AgentWork) -> list[str]:
     form = work.form
     asked = [*(each.description for each in form.variables), form.breaks, form.continues]
-    failures = [f"{each.id}: {each.why} {each.text}" for each in work.failures]
+    failures = map(cause, work.failures)
     return [*_told(work), work.worker.profile_text, *asked, *work.notes, *failures]
 
 
@@ -95,7 +102,7 @@ def _headline(who: str, what: str) -> str:
 
 def _entries(replay: Replay) -> Iterator[Entry]:
     for turn in replay.turns:
-        if turn.request and (entry := _entry(turn.request, turn)):
+        if turn.request and (entry := _entry(turn.request, turn, replay.plan)):
             yield entry
         for event in turn.events:
             if event.kind in _EVENTS:
@@ -108,7 +115,7 @@ def _event(event: Event) -> str:
     return f"{text} [{event.label.scope}]" if event.kind == "began" and event.label.scope else text
 
 
-def _entry(request: Request, turn: Turn) -> Entry | None:
+def _entry(request: Request, turn: Turn, plan: Plan | None) -> Entry | None:
     name, answer = request.label.entry, turn.answer
     traces = [line for what, text in turn.traces for line in outline.field(what, text)]
     failure = next((e.detail for e in turn.events if e.kind in ("handed_in", "ran")), "")
@@ -124,7 +131,8 @@ def _entry(request: Request, turn: Turn) -> Entry | None:
             what = f"{name} gives up: {failure}" if failure else name
             return "agent", what, [*told, *results, *traces]
         case Execute() as execute, Ran() as ran:
-            details = outline.program(execute.program)
+            details = outline.field("checks", rule_of(plan, execute.label))
+            details += outline.program(execute.program)
             details += outline.field(
                 "in", execute.directory.removeprefix(".") and execute.directory
             )
