@@ -106,9 +106,15 @@ def test_an_undeclared_edit_by_a_command_is_a_breach_too(play):
     assert "files changed during `format`" in run.message
 
 
-def test_the_operator_can_force_a_breach_but_a_retry_finds_it_again(play):
-    run = play(CHANGE, "operator: [retry, {force: Only comments changed.}]", rest=TESTED)
-    assert (run.status, details(run, "breached")) == ("completed", ["tested", "tested"])
+def test_a_retry_at_a_breach_runs_the_outdated_command_again(play):
+    run = play(CHANGE, "operator: [retry]", rest=TESTED)
+    assert (run.status, run.steps) == ("completed", ["tests", "tidy", "tests", "commit"])
+
+
+def test_only_a_force_passes_a_breach_whose_command_now_fails(play):
+    script = "commands: {tests: [{}, {exit: 1}]}\noperator: "
+    assert play(CHANGE, script + "[retry, retry]", rest=TESTED).reason == "invariant_breached"
+    assert play(CHANGE, script + "[retry, {force: Known.}]", rest=TESTED).steps[-1] == "commit"
 
 
 @pytest.mark.parametrize(
