@@ -125,7 +125,7 @@ def checked(project, check, git):
 def test_a_check_gets_the_changed_files(project, git):
     checked(
         project,
-        'shell: echo "$WW_STEP_CHANGED_FILES" | cat - "$WW_STEP_CHANGED_FILES_FILE" >"$WW_ROOT/seen"',
+        'shell: echo "$WW_STEP_CHANGED_FILES" | cat - "$WW_STEP_CHANGED_FILES_FILE" >seen',
         git,
     )
     project.write({"old.txt": "new", "café.txt": "", "a b/-c*.txt": ""})
@@ -204,7 +204,7 @@ def test_a_person_sees_progress(project):
 
 
 def test_only_a_person_approves_and_an_edit_voids_it(project):
-    project.steps("- write: Write.\n- gate: ~\n  approval: Ship this?\n- polish: Polish.")
+    project.steps("- write: Write.\n- gate: Ship this?\n  approval: true\n- polish: Polish.")
     project.commit()
     project.start()
     project.write({"new.txt": "x"})

@@ -98,7 +98,7 @@ def ended(project, argv, patience=None):
     return process.returncode, out, err
 
 
-@pytest.mark.parametrize("stride", [17, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stride", [23, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("call", [1, 2, 3])
 def test_killed_at_every_write(project, call, stride):
     project.steps(STEPS)

@@ -220,7 +220,9 @@ def test_verdicts_disputes_and_early_checks(project):
         """)
     project.start()
     assert "All checks pass" in project.call("check", "T")
-    project.write({"a.txt": "DRAFT"})
+    project.write(
+        {"a.txt": "DRAFT", "ww.yaml": "# Moved down.\n" + "\n".join(project.lines("ww.yaml"))}
+    )
     log = project.call("log", "T")
     assert "| a.txt" in project.call("check", "T", code=1)
     assert project.call("log", "T") == log and not (project.root / "after").exists()

@@ -101,3 +101,5 @@ def main(argv: list[str] | None = None) -> int:
     finally:
         if common := sys.modules.get("ww_spec.cli.common"):
             common.close_sessions()
+        if argv is None:
+            gc.freeze()  # spares the interpreter a last collection as it exits

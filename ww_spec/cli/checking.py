@@ -49,7 +49,7 @@ class _Trial:
         while answer is not None:
             state, events = engine.answer(run.plan, state, request, answer)
             new = [each for each in engine.pending(state) if each.id not in others]
-            own = [event for event in events if event.label == work.label]
+            own = [event for event in events if event.label.entry == work.label.entry]
             if any(event.kind == "rejected" for event in own):
                 rules = next(event.detail for event in own if event.kind == "rejected")
                 told = getattr(new[0], "failures", ()) if new else ()

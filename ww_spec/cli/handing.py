@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 
 from ww_spec.cli import BEGAN, common
 from ww_spec.cli import options as shared
@@ -27,11 +28,12 @@ def complete(arguments: list[str], command: str = "complete") -> int:
         raise RefusedError(f"{refusal}\nYour artifact is kept in {path}") from None
     if isinstance(to.request, Choose):
         return _answer(session, to, Chosen(options.outcome), options)
+    noted = {"by": options.by or [], "adjustments": options.adjustments or ""}
     artifact = options.artifact or artifacts.draft(run, to.request.id)
     try:
         with session.changing():
             _note_talk(to, options)
-            session.submit(to, _hand_in(to.request, options, artifact), by=options.by or [])
+            session.submit(to, _hand_in(to.request, options, artifact), **noted)
     except RefusedError as refusal:
         if not artifact.strip():
             raise
@@ -41,8 +43,7 @@ def complete(arguments: list[str], command: str = "complete") -> int:
         kept = "; leave it out when you try again" if still_open else f" in {path}"
         raise RefusedError(f"{refusal}\nYour artifact is kept{kept}.") from None
     artifacts.drop_draft(run, to.request.id)
-    session.advance(run)
-    return common.show(session, run, options, first=False)
+    return _go_on(session, run, options)
 
 
 def loop(arguments: list[str]) -> int:
@@ -93,8 +94,16 @@ def _work(session: Session, run: Run, options: Options, outcome: bool = False) -
 
 def _answer(session: Session, to: Open, answer: Answer, options: Options) -> int:
     session.submit(to, answer)
-    session.advance(to.run)
-    return common.show(session, to.run, options, first=False)
+    return _go_on(session, to.run, options)
+
+
+def _go_on(session: Session, run: Run, options: Options) -> int:
+    try:
+        session.advance(run)
+    except BaseException:
+        common.say(f"ww: your answer is stored; `ww next {run.task}` goes on from it", sys.stderr)
+        raise
+    return common.show(session, run, options, first=False)
 
 
 def _add_hand_in(made: Parser, leaves_loop: bool) -> None:
@@ -118,6 +127,9 @@ def _add_hand_in(made: Parser, leaves_loop: bool) -> None:
         made.add_argument(f"--{many}-file", type=shared.entries, metavar="PATH", help=purpose)
     shared.add_item_change(made)
     shared.add_list(made, "only", "the items or children to run")
+    shared.add_text(made, "adjustments", "what the operator had changed, for the journal")
+    # Nothing is dispatched here but the next page, so this is always so.
+    made.add_argument("--no-dispatch", action="store_true", help=argparse.SUPPRESS)
     shared.add_selected(made, "--selected-agent", "--selected-model", "--selected-reasoning")
 
 

@@ -72,7 +72,7 @@ CREATE TABLE project_metadata (name TEXT PRIMARY KEY, value TEXT NOT NULL)
 
 
 class StoreError(OSError):
-    """The store cannot be used. Whatever was asked has not happened."""
+    """The store cannot be used, and the change that was under way is undone."""
 
 
 class Store:
@@ -178,8 +178,7 @@ class Store:
         if name.startswith("SQLITE_BUSY"):
             return StoreError(f"{self.path} has been locked for {_PATIENCE} s by another program")
         return StoreError(
-            f"{self.path} cannot be used ({error}); "
-            "is the disk full, or the folder read-only? Nothing was changed"
+            f"{self.path} cannot be used ({error}); is the disk full, or the folder read-only?"
         )
 
 

@@ -43,8 +43,11 @@ def start(store: Store, task: Task, fresh_items: bool = False) -> int:
         if name not in (*inputs, "ww.git.branch_strategy"):
             raise RefusedError(unknown(f"input of `{task.workflow}`:", name, inputs))
     task = task._replace(root=store.root, user_folder=user_folder())
+    generated = not (task.id or plan.workflows[task.workflow].nodes[0].does.identity)
+    if generated:  # before the lock is taken, since extensions are asked
+        task = task._replace(id=_new_id(store, plan, task))
     with store.writing():
-        if not (task.id or plan.workflows[task.workflow].nodes[0].does.identity):
+        if generated and run_ids(store, task.id):
             task = task._replace(id=_new_id(store, plan, task))
         earlier = _make_way(store, plan, task)
         digest = plans.freeze(store, plan, task.workflow)

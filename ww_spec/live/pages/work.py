@@ -10,6 +10,7 @@ from ww_spec.live import artifacts, library
 from ww_spec.live.runs import Entry, Run
 
 _LISTED = 30
+_HANDOVERS = 20
 _ITEM_RECORDS = ("refers_to", "processed_item", "proposed_solution", "actual_solution")
 _ACTIONS = {
     "skill": "Use the skill `{}` ({}).",
@@ -69,10 +70,12 @@ class Writer:
                     yield f"  ({self.path(file)})"
 
     def handovers(self, requests: tuple[str, ...]) -> Iterator[str]:
-        for request in requests:
+        for request in requests[:_HANDOVERS]:
             for entry in self.results(request)[-1:]:
                 files = "".join(f" ({self.path(file)})" for file in entry.data.get("files", ()))
                 yield hanging(f"From {entry.step}: ", getattr(entry.answer, "summary", "") + files)
+        if (more := len(requests) - _HANDOVERS) > 0:
+            yield f"From {more} more, which `ww artifacts {self.run.task}` lists"
 
     def results(self, request: str) -> list[Entry]:
         """Return what a request left behind: its own entry, or the hand-ins of its child task."""

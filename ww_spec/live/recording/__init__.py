@@ -167,11 +167,11 @@ class Recording:
 
     def _latest(self, run: Run, label: Label | None = None) -> Data:
         """Return the last answer of an agent, for a given step if any."""
-        for visit in reversed(self.visits):
-            if visit.run is run and isinstance(visit.request, AgentWork):
-                own = visit.request.label
+        for owner, request, said, _ in reversed(self.visits):
+            if owner is run and isinstance(request, AgentWork):
+                own = request.label
                 if not label or (own.path, own.scope) == (label.path, label.scope):
-                    return visit.said
+                    return said
         return {}
 
     def _know(self, values: tuple[tuple[str, Any], ...]) -> None:
