@@ -327,3 +327,19 @@ def test_the_next_round_is_given_the_output_of_a_condition(verdict):
         expect: {instructions: {work: Weak tests.}}
     """
     assert verdict(AUDIT, script) == ""
+
+
+@pytest.mark.parametrize(
+    ("concurrency", "names", "holds"),
+    [
+        (2, "'make [x]', 'test [y]'", True),
+        (2, "make, make", True),
+        (2, "'make [x]', 'test [x]'", False),
+        (1, "'make [x]', 'make [y]'", False),
+    ],
+)
+def test_the_steps_of_concurrent_children_are_open_together(verdict, concurrency, names, holds):
+    steps = f"- {{split: Split., children: {{workflow: part, concurrency: {concurrency}}}}}"
+    part = "  - {name: part, steps: [{make: Make., writes: []}, {test: Test., writes: []}]}"
+    found = verdict(steps, f"{TWO_CHILDREN}expect: {{together: [{names}]}}", part)
+    assert (found == "") if holds else "they never were" in found

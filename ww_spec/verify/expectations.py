@@ -2,11 +2,12 @@
 
 import json
 import shlex
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ww_spec.engine.requests import Item, Label
+from ww_spec.engine.requests import Item, Label, StartChild
 from ww_spec.engine.state import Event, Value
 from ww_spec.language.nodes import Text, plain_data
 from ww_spec.language.plan import Place
@@ -120,11 +121,41 @@ def _is_called(name: str, label: Label, replay: Replay) -> bool:
 
 
 def _together(wanted: list[Text], at: Place, replay: Replay) -> Faults:
+    # A replay runs each child in one go, so an open child stands for any one of its own steps.
+    inside: defaultdict[str, set[str]] = defaultdict(set)
+    for label in replay.labels:
+        if not label.child:
+            inside[label.scope.partition("/")[0]].update(set(names(label)) & set(wanted))
+    stages = {
+        (t.request.label.workflow, t.request.label.node)
+        for t in replay.turns
+        if isinstance(t.request, StartChild)
+    }
     for turn in replay.turns:
         labels = (turn.request.label, *turn.beside) if turn.request else ()
-        if {name for label in labels for name in names(label)}.issuperset(wanted):
+        offers = [
+            {*names(each), *(inside[each.child] if (each.workflow, each.node) in stages else ())}
+            for each in labels
+        ]
+        if _can_share_out(wanted, offers):
             return
     yield Fault(at, "expected these to be open at the same time, but they never were")
+
+
+def _can_share_out(wanted: Sequence[str], offers: list[set[str]]) -> bool:
+    """Say whether each name can have an offer to itself."""
+    holders: dict[int, str] = {}
+
+    def place(name: str, tried: set[int]) -> bool:
+        for index, offer in enumerate(offers):
+            if name in offer and index not in tried:
+                tried.add(index)
+                if index not in holders or place(holders[index], tried):
+                    holders[index] = name
+                    return True
+        return False
+
+    return all(place(name, set()) for name in wanted)
 
 
 def _instructions(wanted: Mapping[Text, Any], at: Place, replay: Replay) -> Faults:
