@@ -1,5 +1,6 @@
 """What a person watching an unattended run sees. It goes to stderr; stdout has the last page."""
 
+import os
 import sys
 import time
 
@@ -38,7 +39,8 @@ def happened(event: Event) -> None:
 
 
 def began(to: Open, speaker: Speaker) -> None:
-    parts = (speaker.agent, speaker.model, "same conversation" * bool(speaker.conversation))
+    program = os.path.basename(speaker.agent.split()[0])
+    parts = (program, speaker.model, "same conversation" * bool(speaker.conversation))
     tell(to, ", ".join(filter(None, parts)))
 
 
