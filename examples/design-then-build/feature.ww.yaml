@@ -8,6 +8,8 @@ scenarios:
       status: completed
       ran: [study, propose, build, tests, weigh, git-commit]
       together: [fidelity, logic, security, upkeep]
+      instructions:
+        security: You did not write this change.
       never: [revise]
 
   - name: nothing is built until the design is agreed

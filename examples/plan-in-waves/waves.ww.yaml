@@ -56,6 +56,16 @@ scenarios:
       loops: {waves: blocked}
       never: [publish]
 
+  - name: in a plan with no dependencies, it holds up nothing
+    workflow: write-guide
+    agent:
+      write [1]: {fail: There is no installer yet.}
+    commands:
+      load: {stdout: '[{"id": "1", "text": "Installing."}, {"id": "2", "text": "Backups."}]'}
+    expect:
+      ran: ["write [2]", proofread]
+      set_aside: {"1": failed}
+
   - name: a wave that changes nothing is not repeated
     workflow: write-guide
     commands:

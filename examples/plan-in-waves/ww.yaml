@@ -11,7 +11,7 @@ workflows:
       - name: waves
         max_rounds: 4
         loop:
-          - wave: Add an item for any page that the plan lacks, and reject those that an audit named.
+          - wave: Add an item for any missing page, and reject those that an audit named.
             writes: []
             items:
               skip_resolved: true
@@ -21,7 +21,7 @@ workflows:
                 - write: Write guide/{{ww.item.id}}.md. {{ww.item.text}}
                   item_phase: resolve
                   writes: ["guide/{{ww.item.id}}.md"]
-          - proofread: Follow the guide as a new user. Reject each page that lets you down, and say why.
+          - proofread: Follow the guide as a new user. Reject each page that fails you, and say why.
             writes: []
         until:
           - items_resolved

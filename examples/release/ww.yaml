@@ -110,7 +110,7 @@ workflows:
           positive:
             steps:
               - upgrade-guide: Write how to upgrade, in UPGRADING.md.
-      - post: Post the changelog's newest section, with a link to {{ww.project_metadata.latest_url}}.
+      - post: Post the newest release notes, with a link to {{ww.project_metadata.latest_url}}.
         mcp: forum
         profile: writer
         explicit: true

@@ -32,11 +32,14 @@ scenarios:
           - {id: rounding, text: This rounds twice., fields: {comment: "9001"}}
           - {id: again, text: Here too., fields: {comment: "9002"}, refers_to: rounding}
       mend [again]: {item: {}}
+      draft [again]: {variables: {body: Mended along with the first.}}
     commands:
       reply: [{stdout: "9101"}, {stdout: "9102"}]
     expect:
       status: completed
       times: {reply: 2}
+      items:
+        again: {reported: true}
 
   - name: one comment cannot become two items
     workflow: answer-review

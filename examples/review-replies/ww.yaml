@@ -31,17 +31,20 @@ workflows:
       - push: ~
         shell: git add --all && git commit --allow-empty --message "Answer the review" && git push
 
-      - replies: Read the solutions once more, as the reviewer will.
+      - replies: Check that each solution still describes what was pushed.
         writes: []
         items:
           steps:
+            - draft: Word a reply to "{{ww.item.text}}", from the solution that covers it.
+              variables:
+                - body: The reply.
             - reply: ~
               item_phase: report
               argv:
                 - gh
                 - api
                 - repos/{owner}/{repo}/pulls/{{ww.task.id}}/comments/{{ww.item.field.comment}}/replies
-                - --raw-field=body={{ww.item.actual_solution}}
+                - --raw-field=body={{body}}
                 - --jq=.id
               saves:
                 - item.field.reply: The reply's ID.
