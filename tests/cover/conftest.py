@@ -1,6 +1,5 @@
 import pkgutil
 import subprocess
-import sys
 from importlib import import_module
 from textwrap import dedent
 
@@ -23,8 +22,8 @@ def _imported():
 class Project:
     """A folder with a project in it, and the commands that a user would run there."""
 
-    def __init__(self, pytester, monkeypatch, capsys):
-        self.pytester, self.monkeypatch, self.capsys = pytester, monkeypatch, capsys
+    def __init__(self, pytester, capsys):
+        self.pytester, self.capsys = pytester, capsys
         self.path = pytester.path
 
     def write(self, name, text):
@@ -35,8 +34,7 @@ class Project:
     def ww(self, *arguments):
         """Return the exit code, and all that was printed."""
         self.capsys.readouterr()
-        self.monkeypatch.setattr(sys, "argv", ["ww", *map(str, arguments)])
-        code = cli.main()
+        code = cli.main([*map(str, arguments)])
         printed = self.capsys.readouterr()
         return code, printed.out + printed.err
 
@@ -58,4 +56,4 @@ def project(pytester, monkeypatch, capsys):
     monkeypatch.setenv("WW_USER_CONFIG_DIR", str(pytester.path / "user"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(pytester.path.parent))
-    return Project(pytester, monkeypatch, capsys)
+    return Project(pytester, capsys)

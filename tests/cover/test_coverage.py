@@ -49,9 +49,8 @@ def test_the_terminal_names_each_gap(release):
         "ww.yaml:5: `tests` fails",
         "ww.yaml:7: `assess` is `wait`",
         "ww.yaml:7: `assess` is `drop`",
-        "ww.yaml:7: `assess` is `positive`",
+        "ww.yaml:7: `assess` is `positive`, `negative` or `mixed`",
         "ww.yaml:11: `wait` runs",
-        "ww.yaml:12: `assess` is `drop`",
     ]
     result.stdout.re_match_lines([r"ww.yaml +7 +2 +6 +4 +54%"])
 
@@ -60,6 +59,13 @@ def test_exploration_and_the_default_run_cover_nothing(project):
     project.write("ww.yaml", RELEASE)
     result = project.pytester.runpytest("--ww", "--ww-cov")
     result.stdout.re_match_lines([r"ww.yaml +7 +7 +6 +0 +0%"])
+
+
+def test_a_long_list_of_gaps_is_cut_unless_verbose(project):
+    steps = ", ".join(f"{{s{number}: Do it.}}" for number in range(59))
+    project.write("ww.yaml", f"workflows: [{{name: long, steps: [{steps}]}}]")
+    project.pytest("--ww-cov").stdout.fnmatch_lines(["  ... and 10 more, which -v lists"])
+    assert len(gaps(project.pytest("--ww-cov", "-vv"))) == 60
 
 
 def test_fail_under(release):
@@ -123,11 +129,12 @@ def test_a_report_that_cannot_be_written_fails_the_run(release):
     result.stdout.fnmatch_lines(["FAIL ww.yaml/c.json cannot be written: *"])
 
 
-def test_under_xdist_and_beside_pytest_cov(release):
+@pytest.mark.parametrize("workers", ["-n0", "-n2"])
+def test_under_xdist_and_beside_pytest_cov(release, workers):
     release.write("rest.ww.yaml", THE_REST)
     release.write(".coveragerc", "[report]\ninclude = *.py\n")
     release.write("test_own.py", "def test_own():\n    assert True\n")
-    options = ["--ww", "--ww-no-paths", "-n2", "--cov=.", "--ww-cov-fail-under=100"]
+    options = ["--ww", "--ww-no-paths", workers, "--cov=.", "--ww-cov-fail-under=100"]
     result = release.pytester.runpytest_subprocess(*options)
     assert result.ret == 0
     result.stdout.re_match_lines([r"ww.yaml +7 +0 +6 +0 +100%"])

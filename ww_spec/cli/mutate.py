@@ -40,5 +40,5 @@ def main(arguments: list[str]) -> int:
         return 2
     print(f"{total - unnoticed} of {total} edits are noticed.")
     if unnoticed:
-        print("An `expect` or an invariant would notice the others; `ww scaffold` makes a start.")
+        print("For the others, add an invariant, or a scenario that expects its `steps`.")
     return 1 if unnoticed else 0

@@ -21,6 +21,7 @@ _REPORTS = {
     "lcov": "ww-coverage.lcov",
     "json": "ww-coverage.json",
 }
+_GAPS_SHOWN = 50
 _FROM_WORKER = "ww_coverage"
 _RAN = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
@@ -96,7 +97,7 @@ class _Measurement:
 
         for kind, path in dict.fromkeys(self.reports):
             if kind == "term":
-                self.lines += [export.table(measured).rstrip(), *_gaps(measured)]
+                self.lines += [export.table(measured).rstrip(), *_gaps(measured, self.config)]
                 continue
             try:
                 export.write(measured, kind, path)
@@ -114,9 +115,11 @@ class _Measurement:
             self.lines.append(f"{figure}, which meets the required {least:g}%.")
 
 
-def _gaps(measured: Coverage) -> list[str]:
+def _gaps(measured: Coverage, config: pytest.Config) -> list[str]:
     def listed(heading: str, found: list[tuple[Place, str]]) -> list[str]:
         lines = [f"  {shown(at.file)}:{at.line}: {words}" for at, words in found]
+        if (more := len(lines) - _GAPS_SHOWN) > 1 and config.option.verbose <= 0:
+            lines[_GAPS_SHOWN:] = [f"  ... and {more:,} more, which -v lists"]
         return ["", heading, *lines] if found else []
 
     dead = sorted((point.at, words) for point, words in measured.unreachable.items())

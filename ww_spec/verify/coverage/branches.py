@@ -27,6 +27,7 @@ from ww_spec.language.plan import (
     Work,
     Workflow,
 )
+from ww_spec.language.problems import one_of
 from ww_spec.verify.replay import Turn
 
 _ENDINGS = {
@@ -91,8 +92,10 @@ def _branches(workflow: Workflow, node: Node) -> Iterator[tuple[str, str]]:
         case Command() | Check():
             yield from (("passes", "passes"), ("fails", "fails"))
         case Assess():
+            labels: dict[str, list[str]] = {}
             for outcome in does.outcomes:
-                yield _outcome_branch(node, outcome.label), f"is `{outcome.label}`"
+                labels.setdefault(_outcome_branch(node, outcome.label), []).append(outcome.label)
+            yield from ((branch, f"is {one_of(each)}") for branch, each in labels.items())
         case Work():
             yield from ((f"={label}", f"is answered `{label}`") for label, _ in does.choices)
             yield from [("break", "breaks the loop")] * bool(does.breaks)

@@ -56,10 +56,13 @@ class Coverage(NamedTuple):
     def gaps(self) -> list[tuple[Place, str]]:
         """Return what is missing, without the branches of a step that never ran."""
         missing = set(self.missing)
+        # An outcome with no work is a line of its own, which says no more than its branch does.
+        branches = {words for point, words in self.counted.items() if point.branch}
         return [
             (point.at, words)
             for point, words in sorted(self.counted.items(), key=lambda pair: pair[0].at)
-            if point in missing and not (point.branch and Point(point.at) in missing)
+            if point in missing
+            and not (Point(point.at) in missing if point.branch else words in branches)
         ]
 
 

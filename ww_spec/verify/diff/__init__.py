@@ -49,7 +49,7 @@ def compare(old: Plan, new: Plan, extensions: Extensions) -> list[Section]:
         if before.calls != after.calls:
             lines.append(f"agent calls: {before.calls} before, {after.calls} now")
         elif lines:
-            lines.append(f"agent calls: {after.calls}, as before")
+            lines.append(f"agent calls: {after.calls}" + ", as before" * (after.pasts is not None))
         sections.append(Section(f"Workflow {code(name)}", lines))
     return [section for section in sections if section.lines]
 

@@ -24,15 +24,15 @@ from ww_spec.verify.paths.graph import OUTSIDE, Edge, Graph
 
 END = ""  # the run's completion, among the names of steps
 
-_GATES = (Command, Check, Approval)
-_NAMED = (*_GATES, Work, Call, RunChild)
+_GATES = (Command, Check)  # not an approval, which ww asks for again after an edit
+_NAMED = (*_GATES, Approval, Work, Call, RunChild)
 
 
 class Past(NamedTuple):
     """What lies behind a moment of a run, over all the paths to it."""
 
     always: frozenset[str]  # the steps that are done and the decisions that are taken
-    fresh: frozenset[str]  # the commands and approvals among those, with no edit since
+    fresh: frozenset[str]  # the commands among those, with no edit since
     maybe: frozenset[str]  # the decisions that some path took
 
     def meet(self, other: "Past") -> "Past":

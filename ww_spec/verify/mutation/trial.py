@@ -1,24 +1,23 @@
 """Each edit against the scenarios' expectations and the invariants."""
 
 from collections.abc import Iterable, Iterator, Set
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ww_spec.engine.requests import Choose
 from ww_spec.language.invariants import events, with_invariants
 from ww_spec.language.plan import Place, Plan
 from ww_spec.language.problems import InvalidFileError, Problems
 from ww_spec.language.shapes import Entry
+from ww_spec.verify.coverage import hits
 from ww_spec.verify.expectations import compare
-from ww_spec.verify.judge import play
+from ww_spec.verify.judge import check, play
 from ww_spec.verify.mutation.alike import runs_alike
 from ww_spec.verify.mutation.edits import Edit, edits
 from ww_spec.verify.paths.checking import Checker
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.paths.graph import Graph, explore
-from ww_spec.verify.replay import Replay
 from ww_spec.verify.sameness import changed_workflows
 from ww_spec.verify.suite import Suite
-from ww_spec.verify.written import replaced, without
+from ww_spec.verify.written import replaced
 
 
 class AlreadyFailingError(Exception):
@@ -57,6 +56,15 @@ def verdicts(suite: Suite, workflows: Set[str] = frozenset()) -> Iterator[Verdic
             yield verdict
 
 
+class _Run(NamedTuple):
+    """A scenario, and where it goes when nothing is edited."""
+
+    scenario: Entry
+    workflows: set[str]  # a change in any other cannot show in it
+    places: set[Place]
+    length: int
+
+
 class _Trial:
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
@@ -65,14 +73,15 @@ class _Trial:
             *suite.project.config.invariants,
             *(entry for file in suite.files.values() for entry in file.invariants),
         ]
-        # Each scenario with the workflows that it comes to. A change elsewhere cannot show in it.
-        self.scenarios: list[tuple[Entry, set[str]]] = []
+        self.runs: list[_Run] = []
         for scenario in suite.scenarios:
-            replay, faults = play(scenario, suite.plan, suite.extensions)
+            replay, faults = check(scenario, suite)
             if faults:
                 message = f'the scenario "{scenario["name"]}" fails: {faults[0].message}'
                 raise AlreadyFailingError(faults[0].at, message)
-            self.scenarios.append((scenario, {event.label.workflow for event in replay.events}))
+            workflows = {event.label.workflow for event in replay.events}
+            places = {point.at for point in hits(suite.plan, replay.turns)}
+            self.runs.append(_Run(scenario, workflows, places, len(replay.turns)))
         self.watched = _watched(suite.plan, suite.plan.workflows.keys())
         if self.invariants:
             self.checker = Checker(suite, sample=False)
@@ -84,11 +93,11 @@ class _Trial:
         plan = with_invariants(plan, self.invariants, problems)
         if problems.errors:
             return Verdict(edit, f"the invariant at {problems.of('error')[0].at}")
-        for index, (scenario, workflows) in enumerate(self.scenarios):
-            if workflows & changed and self._notices(scenario, plan):
-                # The next edit is close by, so the same scenario is likely to notice it.
-                self.scenarios.insert(0, self.scenarios.pop(index))
-                return Verdict(edit, f'the scenario "{scenario["name"]}"')
+        runs = [run for run in self.runs if run.workflows & changed]
+        # The likeliest to notice, and the quickest, come first.
+        for run in sorted(runs, key=lambda run: (edit.at not in run.places, run.length)):
+            if self._notices(run.scenario, plan):
+                return Verdict(edit, f'the scenario "{run.scenario["name"]}"')
         if not self.invariants:
             return Verdict(edit, "")
         watched = self.watched | _watched(plan, changed)
@@ -99,15 +108,15 @@ class _Trial:
         return Verdict(edit, "", exhaustive)
 
     def _notices(self, scenario: Entry, plan: Plan) -> bool:
-        replay, faults = play(scenario, plan, self.suite.extensions)
+        suite = self.suite
+        # That the edit leads to a decision which nobody scripted is no reason to stop looking.
+        replay, faults = play(scenario, plan, suite.extensions, suite.project.files, improvise=True)
         kinds = {fault.kind for fault in faults}
         if kinds & {"expect", "invariant"}:
             return True
         # A run that was cut short was not compared with what is expected.
-        expect = scenario.get("expect") or Entry(scenario.at)
-        if "unscripted" in kinds:
-            return _has_strayed(replay, expect)
-        return bool(kinds & {"refused", "endless"} and compare(expect, replay))
+        cut_short = kinds & {"refused", "endless"} and "expect" in scenario
+        return bool(cut_short and compare(scenario["expect"], replay))
 
     def changes_no_run(self, plan: Plan, changed: set[str]) -> bool:
         old, extensions = self.suite.project.plan._replace(invariants=()), self.suite.extensions
@@ -142,14 +151,3 @@ def _watched(plan: Plan, among: Set[str]) -> dict[str, set[str]]:
         ):
             found[name] = reached
     return found
-
-
-def _has_strayed(replay: Replay, expect: Entry) -> bool:
-    """Say whether a run that came to an unscripted decision can no longer be as expected."""
-    steps = replay.steps
-    if replay.open and not isinstance(replay.open, Choose):
-        steps.append(replay.open.label.entry)
-    so_far: dict[str, list[Any]] = {"steps": steps, "commands": replay.commands}
-    if any(expect[key][: len(done)] != done for key, done in so_far.items() if key in expect):
-        return True
-    return bool(compare(without(expect, *expect.keys() - {"never"}), replay))

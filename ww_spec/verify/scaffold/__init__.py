@@ -12,7 +12,7 @@ from ww_spec.verify import scenario
 from ww_spec.verify.coverage import Coverage, Point, hits, measure
 from ww_spec.verify.coverage.branches import all_points
 from ww_spec.verify.coverage.reach import searches
-from ww_spec.verify.judge import play
+from ww_spec.verify.judge import check
 from ww_spec.verify.paths import scenarios
 from ww_spec.verify.paths.graph import Edge, Graph
 from ww_spec.verify.paths.scenarios import Data
@@ -31,7 +31,7 @@ class Scaffold(NamedTuple):
 def scaffold(suite: Suite) -> Scaffold:
     hit: set[Point] = set()
     for written in suite.scenarios:
-        hit |= hits(suite.plan, play(written, suite.plan, suite.extensions).replay.turns)
+        hit |= hits(suite.plan, check(written, suite).replay.turns)
     writer = _Writer(suite, hit)
     for graph, points, _ in searches(suite.plan, suite.extensions, writer.wanted):
         walker, meant = Walker(graph), set(points)
@@ -58,7 +58,7 @@ class _Writer:
         plan = self.suite.plan
         data = scenarios.scenario("draft", map(_telling, walk), graph.stepper.presumed)
         [read] = scenario.read(Source("draft", scenarios.text([data]).encode())).scenarios
-        replay, faults = play(read, plan, self.suite.extensions)
+        replay, faults = check(read, self.suite)
         new = hits(plan, replay.turns) & self.wanted
         if new and not faults:
             name = naming.name(data["workflow"], plan, replay, new, self.words)
