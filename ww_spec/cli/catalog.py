@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-import ww_spec
 from ww_spec.cli import COMMANDS, common, status
 from ww_spec.language.plan import Plan
 from ww_spec.language.problems import unknown
@@ -49,7 +48,7 @@ def docs(arguments: list[str]) -> int:
     made = common.parser("docs", "Print a page of the manual, or list the pages.")
     made.add_argument("page", nargs="?")
     page = made.parse_args(arguments).page
-    package = os.path.dirname(ww_spec.__file__)
+    package = os.path.dirname(os.path.dirname(__file__))
     # A wheel holds the manual inside the package, and a checkout beside it.
     folder = next(filter(os.path.isdir, (f"{package}/docs", f"{package}/../docs")), package)
     pages = sorted(name[:-3] for name in os.listdir(folder) if name.endswith(".md"))

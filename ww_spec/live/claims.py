@@ -1,6 +1,7 @@
 """Who runs a command. "About to run" is committed first, and a lock shows that the runner lives."""
 
 import os
+import shlex
 from typing import NamedTuple
 
 from ww_spec.engine.requests import Execute
@@ -29,10 +30,15 @@ def take(run: Run, execute: Execute) -> tuple[Claim, int] | None:
         run.refresh()
         if execute not in run.pending() or find(run, execute):
             return None
-        number = run.note("run", execute.id, step=execute.label.entry, line=execute.line)
+        number = run.note("run", execute.id, step=execute.label.entry, line=typed(execute))
         run.store.insert("running", run=run.id, request=execute.id, claim=number)
         claim = _claim(run, execute, number)
         return claim, locks.hold(claim.owner)
+
+
+def typed(execute: Execute) -> str:
+    """Return a command as a person would type it."""
+    return shlex.join(execute.program.argv) or execute.line
 
 
 def is_orphan(run: Run, execute: Execute, claim: Claim) -> bool:

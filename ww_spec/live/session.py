@@ -277,7 +277,7 @@ class Session:
         claim, self._locks[claim.number] = taken
         job = commands.prepare(run, execute, claim.stdout, claim.stderr, claim.tag)
         began = time.monotonic()
-        self.progress(f"{execute.label.entry}: {execute.line}  > {claim.stdout}")
+        self.progress(f"{execute.label.entry}: {claims.typed(execute)}  > {claim.stdout}")
 
         def conclude(ran: Ran) -> None:
             seconds = round(time.monotonic() - began, 3)
