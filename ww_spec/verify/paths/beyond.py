@@ -6,9 +6,9 @@ from random import Random
 from ww_spec.engine.answers import Answer, HandIn
 from ww_spec.engine.requests import AgentWork, Execute
 from ww_spec.verify.paths import uses
+from ww_spec.verify.paths.entries import SIZES, larger_sizes
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.paths.graph import Graph
-from ww_spec.verify.paths.moves import SIZES, larger_sizes
 from ww_spec.verify.paths.stepping import Advance, Stepper
 from ww_spec.verify.paths.symptoms import Symptoms
 from ww_spec.verify.paths.walks import Walk

@@ -12,9 +12,9 @@ from ww_spec.language import invariants
 from ww_spec.language.plan import Place, Plan
 from ww_spec.verify.garbage import without_collection
 from ww_spec.verify.paths import beyond, comments, findings, slips, uses, waivers
+from ww_spec.verify.paths.entries import SIZES
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.paths.graph import MAX_STATES, walk
-from ww_spec.verify.paths.moves import SIZES
 from ww_spec.verify.paths.stepping import Stepper
 from ww_spec.verify.suite import Suite
 from ww_spec.verify.written import spots

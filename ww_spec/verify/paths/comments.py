@@ -20,6 +20,7 @@ class Comment(NamedTuple):
     at: Place
     text: str  # after the `#`
     about: int  # its own line if there is more on that; or else the next that is not a comment
+    indent: int  # of that line
     follows: Place | None = None  # the unquoted text that ends just before it
     gap: int = 0  # the spaces between them
 
@@ -53,7 +54,11 @@ def of(source: Source) -> Iterator[Comment]:
             in_header = before and before.style in ("|", ">") and starts[index][0] == number
             if here < end and not in_header:
                 continue
-            comment = Comment(place(*here), line[found.end() :], about[number] + source.first_line)
+            code = "".join(lines[about[number] : about[number] + 1])
+            indent = len(code) - len(code.lstrip(" "))
+            comment = Comment(
+                place(*here), line[found.end() :], about[number] + source.first_line, indent
+            )
             between = line[end[1] : found.start()]
             if before and not before.style and end[0] == number and not between.strip():
                 comment = comment._replace(follows=place(*starts[index]), gap=len(between))

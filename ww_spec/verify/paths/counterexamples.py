@@ -28,7 +28,7 @@ def shown(finding: Finding, stepper: Stepper, steps: list[Step], position: Posit
     name = name.format(step=label.name, subject=finding.subject)
     whole = [*steps, *_rest(stepper, position)]
     data = scenarios.scenario(name, whole, stepper.presumed)
-    silent = finding.code in ("unset-field", "empty-artifact")
+    silent = finding.code in ("unset-field", "empty-artifact") and not finding.stop
     data["expect"] = {"findings": []} if silent else {"status": "completed"}
     return finding._replace(steps=tuple(steps), scenario=scenarios.text([data]))
 

@@ -7,12 +7,13 @@ to, and the latest one that reads the thing.
 from collections.abc import Iterator
 
 from ww_spec.language import plan as kinds
+from ww_spec.language import templates
 from ww_spec.language.plan import Node, Plan, Workflow
 from ww_spec.verify.paths import uses
 
 ITEMS = "items:"  # stands among the names for the collections
 
-_DECIDES = (kinds.Call, kinds.Handoff, kinds.RunChild)
+_DECIDES = (kinds.Handoff, kinds.RunChild)
 _COMES_BACK = (kinds.Loop, kinds.Each, kinds.Repeat, kinds.Parallel, kinds.Work, kinds.Command)
 _IN_ORDER = (kinds.Main, kinds.Group, kinds.Hooked, kinds.Once, kinds.Report)
 
@@ -32,6 +33,16 @@ class Liveness:
         self.deciding = {name for n in nodes if isinstance(n.does, _DECIDES) for name in n.reads}
         if any(isinstance(node.does, kinds.Handoff) for node in nodes):
             self.deciding |= {variable.name for each in reached for variable in each.inputs}
+        arguments = [
+            (variable, templates.names_in(dict(node.does.arguments)[variable.name]))
+            for node in nodes
+            if isinstance(node.does, kinds.Call)
+            for variable in plan.workflows[node.does.workflow].inputs
+        ]
+        for _ in reached:
+            for variable, names in arguments:
+                if variable.schema or variable.name in self.deciding:
+                    self.deciding.update(names)
         saved = {name for node in nodes for name in uses.saved(node)}
         self._colliding = {
             name

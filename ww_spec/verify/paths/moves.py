@@ -3,9 +3,7 @@
 The first is always one that gets on with the work.
 """
 
-import json
 from collections.abc import Callable, Iterator
-from itertools import product
 from typing import NamedTuple
 
 from ww_spec.engine import defaults, forms
@@ -24,22 +22,16 @@ from ww_spec.engine.answers import (
 )
 from ww_spec.engine.kinds.loop import Round
 from ww_spec.engine.requests import AgentWork, Approve, Choose, Execute, Form, Stop
-from ww_spec.engine.state import Collection, Frame
+from ww_spec.engine.state import Frame
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.plan import Node, Pairs, Plan, Variable
 from ww_spec.verify.paths import edits, premises, texts, uses
+from ww_spec.verify.paths.entries import SIZES, Entries
 from ww_spec.verify.paths.position import Position, frames, visit
 
-SIZES = (1, 2, 0)
 _GENERATIONS = 2
-_MOST_ENTRIES = 100
+_MOST_TOGETHER = 200  # hand-ins that combine values
 Forces = Callable[[Stop], bool]
-
-
-def larger_sizes(plan: Plan) -> tuple[int, ...]:
-    """Return sizes that exploration leaves out; the first exceeds every `at_most`."""
-    most = max((invariant.at_most for invariant in plan.invariants), default=0)
-    return tuple(dict.fromkeys([min(max(most + 1, 3), _MOST_ENTRIES), 3, 5]))
 
 
 class Move(NamedTuple):
@@ -68,8 +60,9 @@ class Moves:
         sizes: tuple[int, ...] = SIZES,
     ) -> None:
         self.plan, self.extensions, self.deciding = plan, extensions, deciding
-        self.forces, self.sizes = forces, sizes
+        self.forces = forces
         self.candidates = premises.candidates(plan, workflow)
+        self._entries = Entries(plan, sizes, self.candidates)
         nodes = uses.nodes_of(plan.workflows[name] for name in plan.reach(workflow))
         self._can_stick = any(map(uses.has_conditions, nodes))
 
@@ -83,9 +76,8 @@ class Moves:
             return self._hand_ins(request, position) + [_GIVES_UP] * gives_up
         if isinstance(request, Stop):
             hopeless = request.missing or request.reason == "invariant_breached"
-            return [_RETRY] * bool(request.retry and not hopeless) + [_FORCE] * self.may_force(
-                request
-            )
+            retries = [_RETRY] * bool(request.retry and not hopeless)
+            return retries + [_FORCE] * self.may_force(request)
         if isinstance(request, Choose):
             return [Move(Chosen(label)) for label, _ in request.outcomes]
         if isinstance(request, Approve):
@@ -104,38 +96,20 @@ class Moves:
         usual = self.extensions.stand_in(execute) if program.handler else defaults.success(execute)
         passes = [usual]
         if execute.must_print == "items":
-            pools = self.plan.workflows[leaf.scope.workflow].pools
-            identity = next(pool.identity for pool in pools if pool.context == leaf.scope.context)
-            passes = [Ran(stdout=text) for text in self._listings(identity)]
+            passes = [Ran(stdout=text) for text in self._entries.printed(leaf.scope)]
         elif execute.reads_output and not (program.handler or program.empty or program.equals):
             names = (*program.outputs, *uses.saved(self._node(execute)))
             wanted = execute.prints or [v for name in names for v in self.candidates.get(name, ())]
             if wanted and program.at_least is None and program.at_most is None:
                 passes = [Ran(stdout=text) for text in wanted]
-        elif steered := [name for name in program.outputs if name in self.candidates]:
-            passes = [
-                usual._replace(
-                    values=tuple(
-                        (dict(usual.values) | dict(zip(steered, each, strict=True))).items()
-                    )
-                )
-                for each in product(*(self.candidates[name] for name in steered))
-            ]
+        elif program.handler:
+            for name in filter(self.candidates.__contains__, program.outputs):
+                texts_for = self.candidates[name]
+                passes = [
+                    r._replace(values=_set(r.values, name, t)) for r in passes for t in texts_for
+                ]
         moves = [Move(ran, usual) for ran in passes]
         return [*moves, _FAILS, _INTERRUPTED, *[_NOT_THERE] * bool(program.files)]
-
-    def _listings(self, identity: str) -> Iterator[str]:
-        for size, chained in _shapes(self.sizes, 0):
-            names = [f"item-{number + 1}" for number in range(size)]
-            yield json.dumps(
-                [
-                    {"id": name}
-                    | ({identity: name} if identity and identity != "id" else {})
-                    | ({"fields": {"id": name}} if identity == "id" else {})
-                    | ({"depends_on": [names[index - 1]]} if chained and index else {})
-                    for index, name in enumerate(names)
-                ]
-            )
 
     def _hand_ins(self, work: AgentWork, position: Position) -> list[Move]:
         form = work.form
@@ -162,45 +136,9 @@ class Moves:
 
     def _records(self, work: AgentWork, position: Position, usual: Records) -> Iterator[Records]:
         form = work.form
-        for added in self._entries(work, position) if form.collects else [Records()]:
+        for added in self._entries.added(work, position) if form.collects else [Records()]:
             for choice in [label for label, _ in form.choices] or [""]:
                 yield usual._replace(items=added.items, children=added.children, choice=choice)
-
-    def _entries(self, work: AgentWork, position: Position) -> Iterator[Records]:
-        form, state = work.form, position.state
-        context = "children" if form.collects == "children" else form.context
-        there = len(state.collections.get(context, Collection()).order)
-        sizes = (1,) if context == "children" and position.above else self.sizes
-        for count, chained in _shapes(sizes if self._adds(work) else (), there):
-            if context == "children" and (not there + count or (chained and form.names_itself)):
-                continue
-            added = defaults.entries(form, state, count)
-            entries = list(added.items or added.children)
-            for index in range(1, count) if chained else ():
-                entries[index] = entries[index]._replace(depends_on=(entries[index - 1].id,))
-            prefix = "ww.child.field." if context == "children" else "ww.item.field."
-            steered = {
-                name.removeprefix(prefix): values
-                for name, values in self.candidates.items()
-                if name.startswith(prefix) and not values[0].startswith("<")
-            }
-            for values in product(*steered.values()):
-                fields = dict(zip(steered, values, strict=True))
-                given = tuple(
-                    entry._replace(fields=tuple((dict(entry.fields) | fields).items()))
-                    for entry in entries
-                )
-                yield Records(children=given) if context == "children" else Records(items=given)
-
-    def _adds(self, work: AgentWork) -> bool:
-        """The step that first collects may find more each time; a later one passes over those."""
-        if work.form.first or work.form.context != "items" or work.form.collects != "items":
-            return True
-        earlier = self.plan.workflows[work.label.workflow].nodes[: work.label.node]
-        return not any(
-            getattr(node.does, "collects", "") == "items" or getattr(node.does, "loads_items", "")
-            for node in earlier
-        )
 
     def _with_values(self, form: Form, position: Position, found: list[HandIn]) -> list[HandIn]:
         """Try each value of each variable; and together, those that decide something later."""
@@ -212,7 +150,7 @@ class Moves:
         alone = []
         for field, key, variable in slots:
             first, *others = self._values(variable, position)
-            if variable.name in self.deciding:
+            if variable.name in self.deciding and len(found) * len(others) < _MOST_TOGETHER:
                 found = [_put(each, field, key, v) for v in (first, *others) for each in found]
             else:
                 found = [_put(each, field, key, first) for each in found]
@@ -227,16 +165,8 @@ class Moves:
         wanted = self.candidates.get(variable.name, ()) if variable.name != "task_id" else ()
         if fitting := tuple(text for text in wanted if not forms.value_fault(variable, text)):
             return fitting
-        plain = (
-            variable
-            if variable.schema
-            else Variable(
-                variable.name.split(".", 2)[-1]
-                if variable.name.startswith("ww.")
-                else variable.name
-            )
-        )
-        return (texts.fitting(plain),)
+        path = variable.name.removeprefix("ww.metadata.").removeprefix(uses.PROJECT)
+        return (texts.fitting(variable._replace(name=path)),)
 
     def _files(self, work: AgentWork, position: Position) -> list[Pairs | None]:
         found: list[Pairs | None] = [None]
@@ -262,15 +192,10 @@ def _in_idle_round(position: Position) -> bool:
 
 
 def _put(hand_in: HandIn, field: str, key: str, value: str) -> HandIn:
-    pairs = tuple((dict(getattr(hand_in, field)) | {key: value}).items())
-    return (
-        hand_in._replace(variables=pairs)
-        if field == "variables"
-        else hand_in._replace(metadata=pairs)
-    )
+    if field == "variables":
+        return hand_in._replace(variables=_set(hand_in.variables, key, value))
+    return hand_in._replace(metadata=_set(hand_in.metadata, key, value))
 
 
-def _shapes(sizes: tuple[int, ...], there: int) -> list[tuple[int, bool]]:
-    """Return how many entries to add, and whether each depends on the one before."""
-    counts = [size - there for size in sizes if size > there] + [0]
-    return [(count, False) for count in counts] + [(count, True) for count in counts if count > 1]
+def _set(pairs: Pairs, key: str, value: str) -> Pairs:
+    return tuple((dict(pairs) | {key: value}).items())

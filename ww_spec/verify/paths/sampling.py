@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 from ww_spec.engine.requests import Stop
 from ww_spec.verify.paths import scenarios
+from ww_spec.verify.paths.entries import SIZES, larger_sizes
 from ww_spec.verify.paths.finding import Finding
-from ww_spec.verify.paths.moves import SIZES, larger_sizes
 from ww_spec.verify.paths.position import leaves
 from ww_spec.verify.paths.stepping import Advance, Stepper
 from ww_spec.verify.paths.symptoms import Symptoms

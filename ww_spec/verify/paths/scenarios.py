@@ -8,10 +8,11 @@ import yaml
 
 from ww_spec.engine import Task
 from ww_spec.engine.answers import Approved, Chosen, Force, GiveUp, HandIn, Ran, Retry
-from ww_spec.engine.requests import AgentWork, Execute, Item, Label
+from ww_spec.engine.requests import AgentWork, Execute, Label
 from ww_spec.engine.state import Value
 from ww_spec.verify.order import turn_names
 from ww_spec.verify.paths import uses
+from ww_spec.verify.paths.entries import described
 from ww_spec.verify.paths.moves import Move
 from ww_spec.verify.paths.stepping import Step
 
@@ -46,6 +47,8 @@ def scenario(name: str, steps: Iterable[Step], presumed: Mapping[str, Value]) ->
     data: Data = {"name": name, "workflow": start.request.workflow}
     if not start.request.id:
         data["task"] = None
+    if start.request.project:
+        data["project"] = start.request.project
     for key, value in presumed.items():
         saved = key.startswith(uses.METADATA)
         path = key.removeprefix("ww.").removeprefix("metadata.") if saved else key
@@ -111,7 +114,7 @@ def _answer(work: AgentWork, move: Move, number: int) -> Data:
         said["choice"] = given.records.choice
     entries = given.records.items or given.records.children
     if form.collects and (entries or form.first):
-        said[form.collects] = [_entry(entry) for entry in entries]
+        said[form.collects] = [described(entry) for entry in entries]
     if failed := {verdict.rule: "fail" for verdict in given.verdicts if not verdict.passed}:
         said["verdicts"] = failed
     if given.selections != usual.selections:
@@ -120,11 +123,6 @@ def _answer(work: AgentWork, move: Move, number: int) -> Data:
         # The number makes a file differ from what an earlier visit wrote.
         said["files"] = {path: f"{content}change {number}" for path, content in move.files}
     return said
-
-
-def _entry(entry: Item) -> Data:
-    said = {"id": entry.id, "text": entry.text, "fields": dict(entry.fields)}
-    return {k: v for k, v in (said | {"depends_on": list(entry.depends_on)}).items() if v}
 
 
 def _fake(execute: Execute, move: Move) -> Data:

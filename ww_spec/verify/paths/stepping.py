@@ -1,6 +1,7 @@
 """What follows from a move. It plays the world as a replay does, so each path is a scenario."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import product
 from typing import NamedTuple
 
 from ww_spec import engine
@@ -14,8 +15,9 @@ from ww_spec.extensions.registry import Extensions
 from ww_spec.language import globs
 from ww_spec.language.plan import Plan
 from ww_spec.verify.paths import premises, races, uses
+from ww_spec.verify.paths.entries import SIZES
 from ww_spec.verify.paths.liveness import Liveness
-from ww_spec.verify.paths.moves import SIZES, Forces, Move, Moves
+from ww_spec.verify.paths.moves import Forces, Move, Moves
 from ww_spec.verify.paths.position import Position, leaves, visit
 from ww_spec.verify.replay import Turn
 
@@ -72,8 +74,10 @@ class Stepper:
         project = {k: v for k, v in self.presumed.items() if k.startswith(uses.PROJECT)}
         own = tuple(pair for pair in self.presumed.items() if pair[0] not in project)
         names_itself = self.plan.workflows[self.workflow].nodes[0].does.identity
-        for name in ("TASK-1", "") if names_itself else ("TASK-1",):
-            task = Task(self.workflow, name, requirements="Do the work.", values=own)
+        named = {"ww.project.name", "ww.project.dir"} & self.moves.candidates.keys()
+        folders = [each.name for each in self.plan.projects if named] or [""]
+        for name, folder in product(("TASK-1", "") if names_itself else ("TASK-1",), folders):
+            task = Task(self.workflow, name, "<root>", "Do the work.", folder, values=own)
             state, events = engine.start(self.plan, task, count=False)
             turns = [Turn(None, None, events)]
             position = self._settle(Position(state, project=EMPTY.update(project)), turns)

@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from ww_spec.engine.requests import AgentWork, Approve, Execute, Request, Stop
-from ww_spec.language.plan import Command, Node, Plan
+from ww_spec.language.plan import Call, Command, Node, Plan
 from ww_spec.language.problems import nearest, one_of
 from ww_spec.verify.paths import uses
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.replay import Turn
 
-_FIELD = "ww.item.field."
 MISLEADS = {"handoff_failed": "bad-handoff", "child_failed": "bad-call", "call_failed": "bad-call"}
 
 
@@ -38,9 +37,24 @@ class Symptoms:
             )
             yield Finding("empty-artifact", label.at, message)
         if label.item and isinstance(request, AgentWork | Execute | Approve):
-            for name in self.node(request).reads:
-                if name.startswith(_FIELD):
-                    yield from self._of_field(request, name)
+            # A call asks for nothing itself, so what it reads shows in the steps inside it.
+            paths = label.path.split(">")[:-1]
+            calls = [
+                (workflow, node)
+                for workflow, node in self._calls
+                if node.path in paths and label.workflow in self.plan.reach(node.does.workflow)
+            ]
+            for workflow, node in ((label.workflow, self.node(request)), *calls):
+                yield from self._of_fields(workflow, node)
+
+    @cached_property
+    def _calls(self) -> list[tuple[str, Node]]:
+        return [
+            (workflow.name, node)
+            for workflow in self.plan.workflows.values()
+            for node in workflow.nodes
+            if isinstance(node.does, Call) and any(n.startswith(uses.FIELD) for n in node.reads)
+        ]
 
     def _of_stop(self, stop: Stop) -> Iterator[Finding]:
         at = stop.label.at
@@ -58,6 +72,12 @@ class Symptoms:
                 "only an agent's stage with the right `item_phase` does"
             )
             yield Finding("cannot-pass", at, message, stop=stop)
+        elif (
+            stop.reason == "call_failed"
+            and stop.label.item
+            and (empty := list(self._of_fields(stop.label.workflow, self.node(stop))))
+        ):
+            yield from (finding._replace(stop=stop) for finding in empty)
         elif stop.reason in MISLEADS and not self.is_guess(stop):
             yield Finding(MISLEADS[stop.reason], at, stop.message.removesuffix("."), stop=stop)
 
@@ -82,19 +102,19 @@ class Symptoms:
                     found.setdefault(name, {})[prefix + node.path] = None
         return found
 
-    def _of_field(self, request: Request, name: str) -> Iterator[Finding]:
-        label = request.label
-        if label.workflow not in self._fields:
-            self._fields[label.workflow] = self._named_fields(label.workflow)
-        named, field = self._fields[label.workflow], name.removeprefix(_FIELD)
-        if named is not None and field not in named:
-            close = nearest(field, sorted(named))
-            message = (
-                f"`{label.name}` reads {{{{{name}}}}}, which is empty: "
-                f"no `saves`, `identity` or `unique` names the field `{field}`"
-            )
-            advice = f"; did you mean `{close}`?" * bool(close)
-            yield Finding("unset-field", label.at, message + advice, name)
+    def _of_fields(self, workflow: str, node: Node) -> Iterator[Finding]:
+        for name in (name for name in node.reads if name.startswith(uses.FIELD)):
+            if workflow not in self._fields:
+                self._fields[workflow] = self._named_fields(workflow)
+            named, field = self._fields[workflow], name.removeprefix(uses.FIELD)
+            if named is not None and field not in named:
+                close = nearest(field, sorted(named))
+                message = (
+                    f"`{node.name}` reads {{{{{name}}}}}, which is empty: "
+                    f"no `saves`, `identity` or `unique` names the field `{field}`"
+                )
+                advice = f"; did you mean `{close}`?" * bool(close)
+                yield Finding("unset-field", node.at, message + advice, name)
 
     def _named_fields(self, workflow: str) -> set[str] | None:
         """Return the fields that a workflow's items have, or None if they may have any."""
@@ -106,9 +126,9 @@ class Symptoms:
         nodes = [node for name in family for node in uses.with_calls(plan, name)]
         if any(isinstance(node.does, Command) and node.does.loads_items for node in nodes):
             return None
-        saved = [name for node in nodes for name in uses.saved(node) if name.startswith(_FIELD)]
+        saved = [name for node in nodes for name in uses.saved(node) if name.startswith(uses.FIELD)]
         unique = [name for each in family for p in plan.workflows[each].pools for name in p.unique]
-        return {*(name.removeprefix(_FIELD) for name in saved), *unique}
+        return {*(name.removeprefix(uses.FIELD) for name in saved), *unique}
 
 
 def shown(plan: Plan, turns: Iterable[Turn]) -> list[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from ww_spec.language.plan import Call, Command, Handoff, Loop, Node, Plan, RunChild, Work, Workflow
 
 PROJECT = "ww.project_metadata."
+FIELD = "ww.item.field."
 METADATA = ("ww.metadata.", PROJECT)
 
 

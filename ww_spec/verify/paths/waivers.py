@@ -44,8 +44,14 @@ def read(comments: Iterable[Comment], steps: list[Place]) -> tuple[list[Waiver],
             message = f"a waiver needs a reason: `# ww: allow {code} WHY`"
             faults.append(Finding("bad-waiver", comment.at, message))
         else:
-            index = bisect(steps, Place(comment.at.file, comment.about + 1, 0)) - 1
-            inside = index >= 0 and steps[index].file == comment.at.file
-            first = steps[index].line if inside else comment.about
-            waivers.append(Waiver(comment.at, code, (comment.about, first)))
+            waivers.append(Waiver(comment.at, code, (comment.about, _first_line(comment, steps))))
     return waivers, faults
+
+
+def _first_line(comment: Comment, steps: list[Place]) -> int:
+    """Return where the innermost step begins that holds the line which a comment is about."""
+    file = comment.at.file
+    for step in reversed(steps[: bisect(steps, Place(file, comment.about + 1, 0))]):
+        if step.file == file and (step.line == comment.about or step.column <= comment.indent + 1):
+            return step.line
+    return comment.about
