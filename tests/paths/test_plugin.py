@@ -97,6 +97,13 @@ def test_warnings_and_what_was_covered_come_through_xdist(pytester):
     result.stdout.fnmatch_lines(["*paths*: every path, *"])
 
 
+def test_sampling_writes_nothing_into_the_project(pytester):
+    (pytester.path / "ww.yaml").write_text(MAILS)
+    result = pytester.runpytest_subprocess("--ww")
+    result.stdout.fnmatch_lines(["*paths*: every path, * 6 random runs"])
+    assert not (pytester.path / ".hypothesis").exists()
+
+
 def test_a_property_of_drawn_runs_fails_with_its_scenario(run, pytester):
     source = """
         from hypothesis import Phase, given, seed, settings

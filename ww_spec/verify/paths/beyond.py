@@ -61,7 +61,7 @@ def _with_awkward_text(
 ) -> tuple[list[Finding], int]:
     """Text alone leaves nothing to shrink, and loading hypothesis would double pytest's start."""
     plan = stepper.plan
-    nodes = uses.nodes_of(plan.workflows[name] for name in plan.reach(stepper.workflow))
+    nodes = uses.nodes_of(plan.workflows[name] for name in uses.reach(plan, stepper.workflow))
     reads = (name for node in nodes for name in node.reads)
     if not any(name.startswith(uses.METADATA) or not name.startswith("ww.") for name in reads):
         return [], 0

@@ -64,7 +64,7 @@ class Checker:
         other._results = {
             name: result
             for name, result in self._results.items()
-            if name in plan.workflows and changed.isdisjoint(plan.reach(name))
+            if name in plan.workflows and changed.isdisjoint(uses.reach(plan, name))
         }
         return other
 

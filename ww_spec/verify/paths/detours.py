@@ -18,7 +18,7 @@ from ww_spec.verify.paths.stepping import Stepper
 class Detours:
     def __init__(self, stepper: Stepper, merger: Merger) -> None:
         plan, self.merger = stepper.plan, merger
-        reached = [plan.workflows[name] for name in plan.reach(stepper.workflow)]
+        reached = [plan.workflows[name] for name in uses.reach(plan, stepper.workflow)]
         self._edits_matter = any(each.since_edits for each in plan.invariants) or any(
             isinstance(node.does, Approval) or uses.has_conditions(node)
             for node in uses.nodes_of(reached)

@@ -27,7 +27,7 @@ class Liveness:
     def __init__(self, plan: Plan, start: str, skips: bool) -> None:
         """With `skips`, a step may be forced, and so not set what it declares."""
         self.plan, self.skips = plan, skips
-        reached = [plan.workflows[name] for name in plan.reach(start)]
+        reached = [plan.workflows[name] for name in uses.reach(plan, start)]
         nodes = list(uses.nodes_of(reached))
         # Of any other value, only whether it is set makes a difference.
         self.deciding = {name for n in nodes if isinstance(n.does, _DECIDES) for name in n.reads}
@@ -77,11 +77,11 @@ class Liveness:
 
     def _entered(self, workflow: str, node: Node) -> list[str]:
         if isinstance(node.does, kinds.Call):
-            return self.plan.reach(node.does.workflow)
+            return uses.reach(self.plan, node.does.workflow)
         if not isinstance(node.does, kinds.Handoff):
             return []
         known = node.does.target in self.plan.workflows
-        return self.plan.reach(node.does.target if known else workflow)
+        return uses.reach(self.plan, node.does.target if known else workflow)
 
     def _reads(self, workflow: Workflow) -> dict[str, int]:
         """Return the latest reader of each name, leaving out reads that cannot tell paths apart."""

@@ -63,7 +63,7 @@ class Moves:
         self.forces = forces
         self.candidates = premises.candidates(plan, workflow)
         self._entries = Entries(plan, sizes, self.candidates)
-        nodes = uses.nodes_of(plan.workflows[name] for name in plan.reach(workflow))
+        nodes = uses.nodes_of(plan.workflows[name] for name in uses.reach(plan, workflow))
         self._can_stick = any(map(uses.has_conditions, nodes))
 
     def of(self, leaf: Frame, position: Position) -> list[Move]:
@@ -147,6 +147,10 @@ class Moves:
             for save in form.metadata
             if not save.append or f"ww.{save.store}.{save.path}" in self.candidates
         ]
+        if not any(
+            v.choices or v.name in self.candidates or v.name == "task_id" for *_, v in slots
+        ):
+            return found
         alone = []
         for field, key, variable in slots:
             first, *others = self._values(variable, position)

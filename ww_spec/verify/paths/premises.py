@@ -6,13 +6,23 @@ from collections.abc import Iterable, Iterator
 from ww_spec.engine.state import Value
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language import templates
-from ww_spec.language.plan import Call, Command, Handoff, Node, Plan, RunChild, Variable, Work
+from ww_spec.language.plan import (
+    Call,
+    Command,
+    Handoff,
+    Node,
+    Plan,
+    RunChild,
+    Variable,
+    Work,
+    Workflow,
+)
 from ww_spec.verify.paths import texts, uses
 
 
 def presumed(plan: Plan, workflow: str, extensions: Extensions) -> dict[str, Value]:
     """Return what an earlier run may have left: all that only other workflows save or record."""
-    reached = [plan.workflows[name] for name in plan.reach(workflow)]
+    reached = [plan.workflows[name] for name in uses.reach(plan, workflow)]
     own_reads = {name for node in plan.workflows[workflow].nodes for name in node.reads}
     wanted = {
         name
@@ -22,11 +32,13 @@ def presumed(plan: Plan, workflow: str, extensions: Extensions) -> dict[str, Val
     }
     if not wanted:
         return {}
-    own = {name for node in uses.with_calls(plan, workflow) for name in _kept(node, extensions)}
+    family = [workflow]
+    for name in family:
+        family += uses.links(plan.workflows[name]).called.difference(family)
+    own = _kept((plan.workflows[name] for name in family), extensions)
     # What a workflow that leads here has saved is checked on that one's paths.
-    for earlier in uses.predecessors(plan, workflow) if own & wanted else ():
-        own -= {name for node in earlier.nodes for name in _kept(node, extensions)}
-    kept = {n for node in uses.nodes_of(plan.workflows.values()) for n in _kept(node, extensions)}
+    own -= _kept(uses.predecessors(plan, workflow), extensions)
+    kept = _kept(plan.workflows.values(), extensions)
     return {
         name: f"<{name.removeprefix('ww.')}>"
         for name in sorted((wanted & kept) - own - set(plan.workflows[workflow].lists))
@@ -35,14 +47,15 @@ def presumed(plan: Plan, workflow: str, extensions: Extensions) -> dict[str, Val
     }
 
 
-def _kept(node: Node, extensions: Extensions) -> list[str]:
-    """Return what a node leaves for later runs."""
-    kept = [name for name in uses.saved(node) if name.startswith(uses.METADATA)]
-    if isinstance(node.does, Command) and node.does.program.handler:
-        owner, _, name = node.does.program.handler.partition(":")
+def _kept(workflows: Iterable[Workflow], extensions: Extensions) -> set[str]:
+    """Return what some workflows leave for later runs."""
+    links = [uses.links(workflow) for workflow in workflows]
+    kept = {name for each in links for name in each.saves if name.startswith(uses.METADATA)}
+    for reference in {handler for each in links for handler in each.handlers}:
+        owner, _, name = reference.partition(":")
         extension = extensions.find(owner)
         for handler in extension.handlers if extension else ():
-            kept += handler.records if handler.name == name else ()
+            kept.update(handler.records if handler.name == name else ())
     return kept
 
 
@@ -51,7 +64,7 @@ def candidates(plan: Plan, workflow: str) -> dict[str, tuple[str, ...]]:
 
     That an agent could write something else there is no fault of the workflow.
     """
-    reached = [plan.workflows[name] for name in plan.reach(workflow)]
+    reached = [plan.workflows[name] for name in uses.reach(plan, workflow)]
     nodes = list(uses.nodes_of(reached))
     found: dict[str, dict[str, None]] = {}
     passed_on: list[tuple[str, str]] = []

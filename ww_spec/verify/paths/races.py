@@ -29,7 +29,7 @@ def find(plan: Plan, start: str) -> Races:
     names: set[str] = set()
     edits = False
     regions: list[list[Node]] = []
-    for workflow in plan.reach(start):
+    for workflow in uses.reach(plan, start):
         for node in plan.workflows[workflow].nodes:
             if not (roots := _branches(node)):
                 continue

@@ -68,8 +68,11 @@ def walks(stepper: Stepper, so_far: Sequence[Advance] = ()) -> st.SearchStrategy
     @st.composite
     def drawn(draw: st.DrawFn) -> Walk:
         def choose(count: int) -> int:
-            # Only what comes from a fixed list is drawn alike in every project.
-            return draw(st.sampled_from(range(count)))
+            # For a number, hypothesis would first read every module of the project for constants.
+            left = range(count)
+            while (half := len(left) // 2) > 0:
+                left = left[-half:] if draw(st.booleans()) else left[:-half]
+            return left[0]
 
         return Walk(stepper, starts[choose(len(starts))]).go_on(choose)
 

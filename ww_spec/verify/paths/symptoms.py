@@ -42,7 +42,8 @@ class Symptoms:
             calls = [
                 (workflow, node)
                 for workflow, node in self._calls
-                if node.path in paths and label.workflow in self.plan.reach(node.does.workflow)
+                if node.path in paths
+                and label.workflow in uses.reach(self.plan, node.does.workflow)
             ]
             for workflow, node in ((label.workflow, self.node(request)), *calls):
                 yield from self._of_fields(workflow, node)

@@ -1,6 +1,8 @@
 """What the nodes of a plan set and read, and which workflows belong together."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from ww_spec.language.plan import Call, Command, Handoff, Loop, Node, Plan, RunChild, Work, Workflow
 
@@ -44,30 +46,79 @@ def nodes_of(workflows: Iterable[Workflow]) -> Iterator[Node]:
     return (node for workflow in workflows for node in workflow.nodes)
 
 
+class Links(NamedTuple):
+    """How one workflow touches the others."""
+
+    named: tuple[str, ...]  # those that it calls, hands off to or starts a child in
+    any_other: bool  # a template names one
+    called: frozenset[str]
+    saves: frozenset[str]
+    handlers: frozenset[str]
+
+
+class _Same:
+    """Hashing a workflow by its content would cost as much as going through it."""
+
+    def __init__(self, workflow: Workflow) -> None:
+        self.workflow = workflow
+
+    def __hash__(self) -> int:
+        return id(self.workflow)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.workflow is self.workflow
+
+
+def links(workflow: Workflow) -> Links:
+    return _links(_Same(workflow))
+
+
+@lru_cache(maxsize=4096)
+def _links(same: _Same) -> Links:
+    nodes = same.workflow.nodes
+    kinds = [node.does for node in nodes]
+    called = [does.workflow for does in kinds if isinstance(does, Call)]
+    named = [*called, *(does.target for does in kinds if isinstance(does, Handoff))]
+    for child in (does for does in kinds if isinstance(does, RunChild)):
+        named += [child.workflow, dict(child.overrides).get("workflow", child.workflow)]
+    return Links(
+        tuple(named),
+        any("{{" in name for name in named),
+        frozenset(called),
+        frozenset(name for node in nodes for name in saved(node)),
+        frozenset(does.program.handler for does in kinds if isinstance(does, Command)) - {""},
+    )
+
+
+def reach(plan: Plan, workflow: str) -> list[str]:
+    """Return the workflow and all that a walk from it can enter."""
+    found = {workflow: None}
+    todo = [workflow]
+    for name in todo:
+        own = links(plan.workflows[name])
+        for other in plan.names if own.any_other else own.named:
+            if other in plan.workflows and other not in found:
+                found[other] = None
+                todo.append(other)
+    return todo
+
+
 def callers(plan: Plan, workflow: str) -> list[str]:
     """Return the other workflows that call one, directly or not."""
-    own = plan.workflows[workflow].nodes[0]
-    calling = [w for w in plan.workflows.values() if any(type(n.does) is Call for n in w.nodes)]
-    return [
-        other.name
-        for other in calling
-        if other.name != workflow and any(node is own for node in with_calls(plan, other.name))
-    ]
+    found = [workflow]
+    for name in found:
+        calling = (each.name for each in plan.workflows.values() if name in links(each).called)
+        found += [other for other in calling if other not in found]
+    return found[1:]
 
 
 def predecessors(plan: Plan, workflow: str) -> list[Workflow]:
     """Return the workflows that name one to go on with, and that it does not lead back to."""
-
-    def names_it(does: object) -> bool:
-        if isinstance(does, Handoff):
-            return does.target == workflow
-        return isinstance(does, Call | RunChild) and does.workflow == workflow
-
-    later = plan.reach(workflow)
+    later = reach(plan, workflow)
     return [
         other
         for other in plan.workflows.values()
-        if other.name not in later and any(names_it(node.does) for node in other.nodes)
+        if other.name not in later and workflow in links(other).named
     ]
 
 
