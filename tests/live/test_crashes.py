@@ -118,13 +118,16 @@ def test_killed_at_every_write(project, call, stride):
 def test_killed_at_random_moments(project, kills):
     project.steps(STEPS)
     chance = random.Random(5)
-    began = time.monotonic()
-    project.start()
-    usual = time.monotonic() - began
+    usual = 0.2
 
     def attempt(words):
-        spared = chance.random() < 0.3
-        return ended(project, [WW, *words], None if spared else chance.uniform(0.2, 0.9) * usual)
+        """Aim at the length of the last call that ended, however busy the machine is."""
+        nonlocal usual
+        began, spared = time.monotonic(), chance.random() < 0.2
+        result = ended(project, [WW, *words], None if spared else chance.uniform(0.3, 1) * usual)
+        if result[0] != -signal.SIGKILL:
+            usual = time.monotonic() - began
+        return result
 
     while kills > 0:
         kills -= finish(project, attempt)
