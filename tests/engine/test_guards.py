@@ -96,6 +96,11 @@ def test_a_breach_stops_before_the_step_and_names_files_and_step(play):
     assert "files changed during `tidy`: app.py" in run.message
 
 
+def test_a_read_only_step_is_not_blamed_for_the_edit_before_it(play):
+    steps = CHANGE.replace("- tidy: Tidy.", "- tidy: Tidy.\n- {read: Read., writes: []}")
+    assert "files changed during `tidy`" in play(steps, rest=TESTED).message
+
+
 def test_work_that_changed_nothing_is_no_breach(play):
     assert play(CHANGE, "agent: {tidy: {files: {}}}", rest=TESTED).status == "completed"
 

@@ -18,14 +18,13 @@ _FILES_NAMED = 10
 
 class Deferred(NamedTuple):
     request: Any  # or the exit that ends the run
-    cause: str  # the step that came just before
     guard: int = 0  # the invariant being looked at; one past the last is the approval
     renewing: bool = False  # the operator allows the outdated command to run again
 
 
 def clear(run: Run, node: Node, ask: Ask) -> Frame | Exit:
     if run.monitors or "approval:" in run.notes:
-        return _next(run, node, ask.frame, Deferred(ask.request, run.cause))
+        return _next(run, node, ask.frame, Deferred(ask.request))
     return ask.request if isinstance(ask.request, Exit) else wait(ask.frame, ask.request)
 
 
@@ -50,13 +49,13 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Frame | Exit:
         return _release(run, frame, deferred)
     monitor = run.monitors[index]
     if monitor.tree:
-        culprit = (monitor.undone_by or deferred.cause) if given.changed else ""
-        _change(run, index, undone_by=culprit)
+        culprit = monitor.undone_by or monitor.latest or run.label(node, frame.scope).entry
+        _change(run, index, undone_by=culprit if given.changed else "", latest="")
     elif monitor.suspect:
         # Work beside the awaited step ended after it, before there was a tree to compare with.
-        _change(run, index, times=0, suspect=False, undone_by=deferred.cause)
+        _change(run, index, times=0, suspect=False, undone_by=monitor.latest, latest="")
     else:
-        _change(run, index, tree=given.tree)
+        _change(run, index, tree=given.tree, latest="")
     stop = _judge(run, node, frame, deferred, changed)
     return stop or _next(run, node, frame, deferred._replace(guard=index + 1, renewing=False))
 

@@ -125,7 +125,6 @@ def _take(run: Run, frame: Frame, given: Answer) -> Frame | Exit:
     accepted, awaited = _TAKES[type(request)]
     if type(given) not in accepted:
         raise RefusedError(f"`{request.label.entry}` is waiting for {awaited}")
-    run.cause = request.label.entry
     kind = kinds.of(node)
     if isinstance(given, Records):
         frame = records.apply(run, frame, given)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 from ww_spec.engine.state import Event
 from ww_spec.language.plan import Invariant
 
+_WORK = ("handed_in", "ran", "edited", "approved", "stopped")
+_WATCHED = frozenset({*_WORK, "began", "started", "done", "chose"})
+
 
 class Monitor(NamedTuple):
     bound: bool  # the task has been in a workflow that the invariant is about
@@ -13,6 +16,7 @@ class Monitor(NamedTuple):
     undone_by: str = ""  # the step since which the awaited event has to be done again
     tree: str = ""  # the working tree as the awaited event left it
     suspect: bool = False  # work that may change files came since
+    latest: str = ""  # the step that came since the last look at the tree
 
 
 def fresh(invariants: tuple[Invariant, ...]) -> tuple[Monitor, ...]:
@@ -30,7 +34,7 @@ def names(event: Event) -> tuple[str, ...]:
 def observe(
     invariants: tuple[Invariant, ...], monitors: tuple[Monitor, ...], event: Event
 ) -> tuple[Monitor, ...]:
-    if event.kind not in ("began", "edited", "started", "done", "chose"):
+    if event.kind not in _WATCHED:
         return monitors
     return tuple(_observe(*pair, event) for pair in zip(invariants, monitors, strict=True))
 
@@ -38,10 +42,11 @@ def observe(
 def _observe(invariant: Invariant, monitor: Monitor, event: Event) -> Monitor:
     if event.kind == "began":
         return monitor._replace(bound=monitor.bound or event.detail in invariant.workflows)
-    if event.kind == "edited":
-        return (
-            monitor._replace(suspect=True) if invariant.since_edits and monitor.times else monitor
-        )
+    if event.kind in _WORK:
+        if not (invariant.since_edits and monitor.times) or monitor.undone_by:
+            return monitor
+        suspect = monitor.suspect or event.kind == "edited"
+        return monitor._replace(suspect=suspect, latest=monitor.latest or event.label.entry)
     named = names(event)
     if event.kind != "done":
         monitor = _on_start(invariant, monitor, named)

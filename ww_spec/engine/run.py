@@ -41,7 +41,6 @@ class Run:
         self.visits = state.visits
         self.monitors = state.monitors
         self.events: list[Event] = []
-        self.cause = ""  # the step whose answer this transition is
         self.target = 0  # the node that a goto is on its way to
 
     def state(self, frame: Frame | None, failure: str = "") -> State:
