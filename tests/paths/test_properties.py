@@ -124,6 +124,9 @@ def assert_agrees(suite, most_steps=2500):
     for state in list(graph.onward)[:: len(graph.onward) // 5 + 1]:
         path = graph.path_to(state) + graph.path_to_end(state)
         assert_replays(suite, graph.stepper, [edge.step for edge in path])
+    # Every generated command and condition can pass, whatever is wrong beside it.
+    traps = {finding.stop.reason for finding in found if finding.code == "cannot-pass"}
+    assert traps <= {"loop_limit", "pass_incomplete", "items_unfinished"}
     if not graph.ends:
         assert any(finding.severity == "error" for finding in found)
     return True

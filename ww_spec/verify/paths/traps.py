@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from ww_spec.engine.requests import Label, Stop
+from ww_spec.engine.state import Frame, State
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.paths.graph import Edge, Graph
 from ww_spec.verify.paths.position import frames, leaves
@@ -31,12 +32,13 @@ def refused(graph: Graph) -> Iterator[Found]:
 
 def find(graph: Graph, symptoms: Symptoms, blocked: Collection[int]) -> Iterator[Found]:
     """Yield the traps, inner ones first. `blocked` are the states that have a finding already."""
-    stops: dict[tuple[str, int], list[tuple[int, Stop]]] = {}
+    stops: dict[tuple[str, int, str], list[tuple[int, Stop]]] = {}
     for state, position in enumerate(graph.positions[: len(graph.out)]):
         if state not in graph.onward and state not in blocked:
             for leaf in leaves(position.state):
                 if isinstance(stop := leaf.request, Stop) and stop.reason != "handler_interrupted":
-                    stops.setdefault((stop.label.workflow, leaf.node), []).append((state, stop))
+                    where = (stop.label.workflow, leaf.node, stop.label.item)
+                    stops.setdefault(where, []).append((state, stop))
     excused = set(blocked)
     for found in sorted(stops.values(), key=lambda found: _depth(graph, *found[0]), reverse=True):
         if trap := _first_trap(graph, symptoms, found, excused):
@@ -119,13 +121,26 @@ class _Region:
         self.graph, self.label, self.excused = graph, label, excused
         self._leavable: set[int] = set()
 
+    def _frames(self, task: State) -> Iterator[Frame]:
+        label = self.label
+        for frame in frames(task.frame):
+            scope = frame.scope
+            if (frame.node, scope.workflow, scope.item) == (label.node, label.workflow, label.item):
+                yield frame
+
     def holds(self, state: int) -> bool:
-        position, label = self.graph.positions[state], self.label
-        return any(
-            frame.node == label.node and frame.scope.workflow == label.workflow
-            for task in (position.state, *(above for above, _ in position.above))
-            for frame in frames(task.frame)
-        )
+        position = self.graph.positions[state]
+        tasks = (position.state, *(above for above, _ in position.above))
+        return any(True for task in tasks for _ in self._frames(task))
+
+    def _waits_its_turn(self, state: int) -> bool:
+        """Work beside it goes first, and if that never ends, this is not to blame."""
+        task = self.graph.positions[state].state
+        if len(waiting := leaves(task)) < 2:
+            return False
+        own = [each.request for root in self._frames(task) for each in frames(root) if each.request]
+        answered = any(edge.step.request in own for edge in self.graph.after(state))
+        return len(own) < len(waiting) and not answered
 
     def _in_doubt(self, state: int) -> bool:
         """Another fault, or the end of the budget, hides what would follow."""
@@ -135,14 +150,18 @@ class _Region:
         """An item that is set aside has failed here, and not got past."""
         if self.holds(edge.target):
             return False
-        return not any(event.kind == "set_aside" for event in edge.step.events)
+        return self._does_it(edge) or all(event.kind != "set_aside" for event in edge.step.events)
+
+    def _does_it(self, edge: Edge) -> bool:
+        return any(e.kind == "done" and e.label.at == self.label.at for e in edge.step.events)
 
     def left_from(self, start: int) -> bool:
         todo, seen = [start], {start}
         while todo:
             state = todo.pop()
             edges = self.graph.after(state)
-            if state in self._leavable or self._in_doubt(state) or any(map(self._leaves, edges)):
+            unknown = self._in_doubt(state) or self._waits_its_turn(state)
+            if unknown or state in self._leavable or any(map(self._leaves, edges)):
                 self._leavable.add(start)
                 return True
             for edge in reversed(edges):
@@ -159,8 +178,4 @@ class _Region:
         )
 
     def ever_done(self) -> bool:
-        return any(
-            event.kind == "done" and event.label.at == self.label.at
-            for edge in self.graph.edges()
-            for event in edge.step.events
-        )
+        return any(map(self._does_it, self.graph.edges()))
