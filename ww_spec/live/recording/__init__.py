@@ -171,7 +171,8 @@ class Recording:
             if owner is run and isinstance(request, AgentWork):
                 own = request.label
                 if not label or (own.path, own.scope) == (label.path, label.scope):
-                    return said
+                    found: Data = said
+                    return found
         return {}
 
     def _know(self, values: tuple[tuple[str, Any], ...]) -> None:
