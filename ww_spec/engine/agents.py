@@ -1,5 +1,6 @@
 """What all requests for agent work share: who does it, and how they give up."""
 
+from typing import Any
 from zlib import crc32
 
 from ww_spec.engine import values
@@ -11,26 +12,38 @@ from ww_spec.language.plan import Node, Variable, Worker
 
 
 def request(
-    run: Run, scope: Scope, label: Label, worker: Worker, instruction: str, form: Form
+    run: Run,
+    scope: Scope,
+    label: Label,
+    worker: Worker,
+    instruction: str,
+    form: Form,
+    guidance: str = "",
+    continues: bool = False,
+    **fields: Any,
 ) -> AgentWork:
+    """Return a request for agent work. One that `continues` goes to whoever worked just before."""
     ticket = run.ticket(label)
     worker = _chosen(run.task.worker, worker)
     notes = scope.notes
     if arrival := run.notes.get("arrival:"):
         run.note("arrival:", None)
         notes = (*notes, arrival)
+    handovers = fields.pop("handovers", None) or values.handovers(run, scope)
     return AgentWork(
         ticket,
         label,
         instruction,
         form,
         worker=worker,
-        notes=notes,
-        handovers=values.handovers(run, scope),
+        notes=(*notes, guidance) if guidance else notes,
+        handovers=handovers,
         failures=scope.failures,
         item=run.collection("items").records[scope.item] if scope.item else None,
+        follows=handovers[-1] if continues and handovers else "",
         assignment=_assignment(run, scope, label, worker, ticket),
-        timeout=run.limits.agent_timeout,
+        timeout=fields.pop("timeout", 0) or run.limits.agent_timeout,
+        **fields,
     )
 
 
@@ -62,7 +75,9 @@ def _assignment(run: Run, scope: Scope, label: Label, worker: Worker, ticket: st
 
 
 def described(reader: values.Reader, variables: tuple[Variable, ...]) -> tuple[Variable, ...]:
-    return tuple(v._replace(description=reader.describe(v.description)) for v in variables)
+    return variables and tuple(
+        each._replace(description=reader.describe(each.description)) for each in variables
+    )
 
 
 def inputs(
@@ -72,9 +87,9 @@ def inputs(
     reader = values.Reader(run, scope)
     form = Form(variables=described(reader, wanted), context=scope.context)
     label = run.label(node, scope, "input")
-    work = request(run, scope, label, worker, f"Give the values that `{node.name}` needs.", form)
-    follows = work.handovers[-1] if work.handovers else ""
-    return work._replace(directory=reader.directory(), edits=False, writes=(), follows=follows)
+    instruction = f"Give the values that `{node.name}` needs."
+    fields: dict[str, Any] = {"directory": reader.directory(), "edits": False, "writes": ()}
+    return request(run, scope, label, worker, instruction, form, continues=True, **fields)
 
 
 def give_up(run: Run, frame: Frame, given: GiveUp) -> Frame | Exit:

@@ -10,27 +10,27 @@ from ww_spec.language.plan import Node, Pairs, RunChild, Work
 def request(run: Run, node: Node, scope: Scope, waived: tuple[str, ...]) -> AgentWork:
     work: Work = node.does
     reader = values.Reader(run, scope, work.workdir, work.choices)
-    instruction = reader.render(work.instruction)
-    form = _form(run, node, scope, reader)
-    asked = agents.request(
-        run, scope, run.label(node, scope, work.phase), work.worker, instruction, form
-    )
     hidden = review.left_out(run, node, scope).union(waived) if work.rules else set()
-    notes = (*asked.notes, reader.describe(work.guidance)) if work.guidance else asked.notes
     source = work.artifact_from
-    return asked._replace(
+    return agents.request(
+        run,
+        scope,
+        run.label(node, scope, work.phase),
+        work.worker,
+        reader.render(work.instruction),
+        _form(run, node, scope, reader),
+        guidance=reader.describe(work.guidance),
+        continues=not work.ordinary,
         directory=reader.directory(),
         action=work.action,
-        target=work.target,
+        target=reader.render(work.target),
         modes=_modes(run, work, scope) if work.ordinary else (),
-        rules=() if "*" in hidden else tuple(r for r in work.rules if r.id not in hidden),
-        notes=notes,
+        rules=() if "*" in hidden else tuple([r for r in work.rules if r.id not in hidden]),
         artifact_from=run.node(scope, source).path if source else "",
         artifacts=values.artifacts(run, scope, source) if source else (),
         writes=work.writes and tuple(map(reader.render, work.writes)),
         edits=work.edits,
-        timeout=work.timeout or run.limits.agent_timeout,
-        follows=asked.handovers[-1] if asked.handovers and not work.ordinary else "",
+        timeout=work.timeout,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ww_spec.engine import records
-from ww_spec.engine.answers import HandIn, RefusedError
+from ww_spec.engine.answers import HandIn, Records, RefusedError
 from ww_spec.engine.requests import Form
 from ww_spec.engine.run import Run
 from ww_spec.engine.state import Frame, Scope, Value
@@ -14,6 +14,7 @@ from ww_spec.language.plan import Save, Variable
 from ww_spec.language.problems import one_of, unknown
 
 MAX_SUMMARY = 500
+_NO_RECORDS = Records()
 
 
 class StandIn(str):
@@ -22,15 +23,21 @@ class StandIn(str):
 
 def accept(run: Run, frame: Frame, given: HandIn) -> Form:
     """Take a hand-in's records, and return the form as filled in, or raise RefusedError."""
-    form: Form = records.apply(run, frame, given.records).request.form
-    problems = [
-        *_texts(form, given),
-        *_variables(form, given),
-        *_metadata(run, form, given),
-        *_decisions(form, given),
-        *_rules(form, given),
-        *_records(run, frame.scope, form),
-    ]
+    if given.records != _NO_RECORDS:
+        frame = records.apply(run, frame, given.records)
+    form: Form = frame.request.form
+    problems = list(_texts(form, given))
+    # Most steps ask for none of the rest, and exploration hands in very many of them.
+    if form.variables or given.variables:
+        problems += _variables(form, given)
+    if form.metadata or given.metadata:
+        problems += _metadata(run, form, given)
+    if given.outcome or given.loop or form.interactive:
+        problems += _decisions(form, given)
+    if form.verdicts or form.selections or given.verdicts or given.selections:
+        problems += _rules(form, given)
+    if form.collects or form.fields or form.needs:
+        problems += _records(run, frame.scope, form)
     if problems:
         raise RefusedError("; ".join(problems))
     if form.collects:
@@ -55,11 +62,10 @@ def _texts(form: Form, given: HandIn) -> Iterator[str]:
         yield "the artifact is missing"
     if form.summary and not given.summary.strip():
         yield "the summary is missing"
-    yield from (f"the document {path} is not written" for path in given.unwritten)
+    for path in given.unwritten:
+        yield f"the document {path} is not written"
     if len(given.summary) > MAX_SUMMARY:
         yield f"the summary has {len(given.summary)} characters; keep it to {MAX_SUMMARY}"
-    if any("\0" in value for _, value in given.variables + given.metadata):
-        yield "a value holds a NUL character, which no command can be given"
 
 
 def _exactly(what: str, given: list[str], due: list[str], free: list[str]) -> Iterator[str]:
@@ -85,6 +91,8 @@ def value_fault(variable: Variable, value: str) -> str:
     """Say what is wrong with a value, if anything. Under a schema, it is text or else JSON."""
     if not value.strip():
         return "is empty"
+    if "\0" in value:
+        return "holds a NUL character, which no command can be given"
     if variable.choices:
         return "" if value in variable.choices else f"must be {one_of(variable.choices)}"
     if not variable.schema or isinstance(value, StandIn):

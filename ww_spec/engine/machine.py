@@ -130,7 +130,8 @@ def _take(run: Run, frame: Frame, given: Answer) -> Frame | Exit:
         frame = records.apply(run, frame, given)
         if not isinstance(request, StartChild):
             return frame
-    if isinstance(given, Retry | Force):
+    if isinstance(request, Stop):
+        assert isinstance(given, Retry | Force)
         _check_decision(run, request, given)
     move: Move
     if frame.deferred:
@@ -208,7 +209,7 @@ def _settle(run: Run, node: Node, scope: Scope, move: Move) -> Frame | Exit:
             move = kind.resume(run, node, frame, Frame(move.child, move.scope), result)
         else:
             move = Frame(frame.node, frame.scope, frame.data, (*frame.inner, result))
-            if hasattr(kind, "fill"):
+            if type(node.does) in kinds.CONCURRENT:
                 move = kind.fill(run, node, move)
     if isinstance(move, Ask):
         return guards.clear(run, node, move)

@@ -62,6 +62,8 @@ class Reader:
         if self.workdir == "root":
             return "."
         workspace = self.run.values.get(WORKSPACE) if self.workdir == "task" else None
+        if not (workspace or self.run.task.project):
+            return "."
         project = project_of(self.run)
         return posixpath.normpath(str(workspace or (project.path if project else ".")))
 

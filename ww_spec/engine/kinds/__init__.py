@@ -29,6 +29,7 @@ _loaded: dict[type, Any] = {}
 
 # A named one of these starts and is done along with the steps inside it.
 CONTAINERS = frozenset({plan.Group, plan.Loop, plan.Parallel, plan.Call})
+CONCURRENT = frozenset({plan.Each, plan.Parallel})  # these have `fill`
 COMMANDS = frozenset({plan.Command, plan.Check})
 
 

@@ -17,7 +17,7 @@ from ww_spec.engine.answers import (
     Retry,
     Surveyed,
 )
-from ww_spec.engine.requests import Failure, Stop
+from ww_spec.engine.requests import AgentWork, Failure, Stop
 from ww_spec.engine.review import Held, Review
 from ww_spec.engine.run import Ask, Descend, Move, Run, holding
 from ww_spec.engine.state import DONE, SKIPPED, Exit, Frame
@@ -35,11 +35,14 @@ class Progress(NamedTuple):
     review: Review | None = None
 
 
+_FRESH = Progress()
+
+
 def enter(run: Run, node: Node, frame: Frame) -> Move:
     work: Work = node.does
     if work.binds_id and run.notes.get("named:"):
         return DONE
-    frame = holding(frame, Progress())
+    frame = holding(frame, _FRESH)
     if review.needs_tree(work):
         return review.survey(run, node, frame, "")
     return _ask(run, node, frame, first=True)
@@ -88,7 +91,7 @@ def _ask(run: Run, node: Node, frame: Frame, first: bool = False) -> Move:
         )
     if first:
         run.emit("started", request.label)
-    return Ask(holding(frame, progress), request)
+    return Ask(frame, request)
 
 
 def _standing(run: Run, work: Work, progress: Progress) -> list[str]:
@@ -217,7 +220,8 @@ def _decide(run: Run, node: Node, frame: Frame, decision: Retry | Force) -> Move
 def _accept(run: Run, node: Node, frame: Frame, held: Held) -> Move:
     work: Work = node.does
     scope = frame.scope
-    label = run.label(node, scope, work.phase)
+    asked = isinstance(frame.request, AgentWork)
+    label = frame.request.label if asked else run.label(node, scope, work.phase)
     values.set_variables(run, scope, held.variables)
     values.save_metadata(run, node, scope, held.metadata)
     if not run.task.id:
