@@ -1,0 +1,1 @@
+"""Whole processes of ww-spec, timed beside a baseline in the same run."""
