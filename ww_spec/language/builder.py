@@ -39,7 +39,7 @@ class Context(NamedTuple):
     child: str = ""  # in a child's stages: `waiting` before it has run, then `ran`
     repeating: bool = False
     fence: int = 0  # the nearest node that no `goto` may cross
-    in_hook: bool = False
+    hook: str = ""  # in a hook: its phase
     handlers: tuple[str, ...] = ()  # those being written out
 
     def under(self, name: str) -> str:
@@ -163,13 +163,17 @@ class Builder:
         self._open.pop()
         reads = tuple(dict.fromkeys(self._reads.pop()))
         lookups = tuple(filter(self._is_outside, reads))
-        children, child = [], index + 1
-        while child < len(self.nodes):
-            children.append(child)
-            child = self.nodes[child].end
-        does = self.nodes[index].does
-        parts = (tuple(children), child, role, reads, lookups, self.nodes[index].is_source)
-        self.nodes[index] = Node(index, str(name), path, at, does, *parts)
+        begun, children = self.nodes[index], tuple(self.siblings_from(index + 1))
+        filled = (children, len(self.nodes), role, reads, lookups, begun.is_source)
+        self.nodes[index] = Node(index, str(name), path, at, begun.does, *filled)
+
+    def siblings_from(self, first: int) -> list[int]:
+        """Return a finished node and those added after it, without what is inside them."""
+        found = []
+        while first < len(self.nodes):
+            found.append(first)
+            first = self.nodes[first].end
+        return found
 
     def is_last(self, step: Entry) -> bool:
         steps = self.workflow.get("steps")

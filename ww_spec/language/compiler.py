@@ -167,12 +167,7 @@ def _main(
     opening, closing = hooks.BOUNDARIES
 
     def boundary(written: list[Entry], phase: str) -> None:
-        hooks.compile_hooks(builder, hooks.flatten(builder, written), phase, context)
-
-    def children_since(first: int) -> list[int]:
-        return (
-            [first, *children_since(builder.nodes[first].end)] if first < len(builder.nodes) else []
-        )
+        hooks.compile_hooks(builder, hooks.flatten(builder, written, phase), phase, context)
 
     boundary(outer[opening], opening)
     first = len(builder.nodes)
@@ -189,11 +184,11 @@ def _main(
         flow.sequence(
             builder, steps, context._replace(sources=({"init": Source(requirements, True)},))
         )
-    called = children_since(first)
+    called = builder.siblings_from(first)
     boundary(outer[closing], closing)
     first = len(builder.nodes)
     boundary(own.get(closing, []), closing)
-    called += children_since(first)
+    called += builder.siblings_from(first)
     if handoff := builder.handoff:
         name = actions.short_name(handoff) if "name" in handoff else "handoff"
         with builder.node(name, name, handoff.place("handoff_to")) as index:
@@ -305,4 +300,4 @@ def _check_unused_groups(shared: Shared) -> None:
         if "handlers" in handler:
             used = Entry(handler.at)
             used.put("name", name)
-            hooks.flatten(builder, [used])
+            hooks.flatten(builder, [used], "before_start")

@@ -9,7 +9,7 @@ from ww_spec.language.builder import Builder, Context, Source
 from ww_spec.language.nodes import Text, text_at
 from ww_spec.language.plan import Assess, Group, Outcome, Pairs, Repeat, Work
 from ww_spec.language.shapes import Entry
-from ww_spec.language.steps import actions, gotos
+from ww_spec.language.steps import actions, gotos, work
 
 Body = Callable[[Builder, str, Entry, Context, list[Entry]], Source]
 
@@ -125,14 +125,10 @@ def _leads_to(outcome: Entry | None, label: str, terminal: str) -> str:
         return "ends the workflow"
     if goto := outcome.get("goto"):
         return f"goes to {goto if isinstance(goto, str) else goto[0]}"
-    work = ", ".join(step["name"] for step in outcome.get("steps") or ())
-    work = (
-        work
-        or outcome.get("handler")
-        or actions.short_name(outcome) * actions.is_automatic(outcome)
-    )
+    steps = ", ".join(step["name"] for step in outcome.get("steps") or ())
+    command = actions.short_name(outcome) if actions.is_automatic(outcome) else ""
     after = ", then asks again" if terminal not in ("", label) else ""
-    return f"runs {work or label}{after}"
+    return f"runs {steps or outcome.get('handler') or command or label}{after}"
 
 
 def _asking(
@@ -149,7 +145,7 @@ def _asking(
     if not (actions.is_automatic(entry) or entry.given(*conflicts.CONTROLS, "items", "children")):
         judges_only = {} if entry.get("description") else {"edits": False, "action": "prompt"}
         special = {"question": question, "outcomes": offered, **judges_only}
-        return actions.compile_action(builder, name, entry, context, checks, "step", **special)
+        return work.compile_action(builder, name, entry, context, checks, "step", **special)
     with builder.node(name, context.under(name), entry.at, "") as index:
         builder.does(index, Group())
         body(builder, name, entry, context, checks)
@@ -171,7 +167,12 @@ def _ask(
     for key in entry.keys() & {"rules", "verification", "timeout"}:
         bare.put(key, entry[key], entry.place(key))
     special = {"question": question, "outcomes": offered, "edits": False, "action": "prompt"}
-    actions.compile_work(builder, name, bare, context, checks, "", **special)
+    work.compile_work(builder, name, bare, context, checks, "", **special)
+
+
+def _has_managers_step(builder: Builder, first: int) -> bool:
+    steps = (node.does for node in builder.nodes[first:] if node.role == "step")
+    return any(isinstance(does, Work) and does.worker.role == "manager" for does in steps)
 
 
 def _outcome(
@@ -202,13 +203,8 @@ def _outcome(
     saves = builder.step(named, context).saves
     if (
         context.repeating
-        and any(
-            isinstance(node.does, Work)
-            and node.does.worker.role == "manager"
-            and node.role == "step"
-            for node in builder.nodes[first:]
-        )
         and context.worker.role != "manager"
+        and _has_managers_step(builder, first)
     ):
         builder.problems.error(at, "the outcomes of an assessment that repeats are a worker's")
     return Outcome(str(label), at, first), saves

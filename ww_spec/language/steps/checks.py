@@ -110,7 +110,9 @@ def _verifiers(
         by_worker.setdefault(worker, []).append(rules[each.id])
     own = verification.get("hooks") or {}
     hooks.check_scope(own, "step", builder.problems)
-    before, *closing = (hooks.flatten(builder, own.get(phase, [])) for phase in hooks.STEP_PHASES)
+    before, *closing = (
+        hooks.flatten(builder, own.get(phase, []), phase) for phase in hooks.STEP_PHASES
+    )
     found = []
     for worker, theirs in by_worker.items():
         found.append((len(builder.nodes), tuple(rule.id for rule in theirs)))
@@ -131,9 +133,8 @@ def _after_failure(
         return work
     named = Entry(repair.at)
     named.put("name", text_at(_BUILT_IN_REPAIR, repair.at))
-    built_in = (
-        repair.get("handler", _BUILT_IN_REPAIR) == _BUILT_IN_REPAIR not in builder.config.handlers
-    )
+    handler = repair.get("handler", _BUILT_IN_REPAIR)
+    built_in = handler == _BUILT_IN_REPAIR and handler not in builder.config.handlers
     if built_in and not repair.given("description", "steps", "argv", "shell", "handlers"):
         named.put("description", text_at(_REPAIR_TEXT, repair.at))
     elif not built_in:

@@ -4,7 +4,7 @@ from ww_spec.language.builder import Builder, Context, Source, inherit
 from ww_spec.language.nodes import Text, text_at
 from ww_spec.language.plan import Each, Group, Pool, RunChild
 from ww_spec.language.shapes import Entry
-from ww_spec.language.steps import actions, flow, hooks
+from ww_spec.language.steps import actions, flow, hooks, work
 
 _HANDLE_ITEM = "Analyze this item, resolve it, and report the result."
 _ONLY_FOR_EACH = (
@@ -32,7 +32,7 @@ def compile_collection(
         _pool(builder, name, entry, settings, context)
     with builder.node(name, path, entry.at, "") as index:
         builder.does(index, Group())
-        collector = actions.compile_action(builder, name, entry, context, checks, "step", **special)
+        collector = work.compile_action(builder, name, entry, context, checks, "step", **special)
         inside = context._replace(
             path=path, artifact_from=0, sources=({name: collector}, *context.sources)
         )

@@ -46,7 +46,7 @@ def check_scope(hooks: dict[str, list[Entry]], scope: str, problems: Problems) -
                     problems.error(part.place("on_failure"), message)
 
 
-def flatten(builder: Builder, hooks: list[Entry]) -> list[Entry]:
+def flatten(builder: Builder, hooks: list[Entry], phase: str) -> list[Entry]:
     """Return the single actions of some hooks, with handlers copied in and groups written out."""
     found: list[Entry] = []
 
@@ -64,7 +64,7 @@ def flatten(builder: Builder, hooks: list[Entry]) -> list[Entry]:
 
     for hook in hooks:
         unfiltered = Entry(hook.at).over(hook, without=("workflows", "steps"))
-        entry, context = actions.with_handler(builder, unfiltered, Context(in_hook=True))
+        entry, context = actions.with_handler(builder, unfiltered, Context(hook=phase))
         if "handlers" in entry and "name" not in entry and entry.get("on_failure") == "fix":
             for member in entry["handlers"]:
                 if not actions.is_automatic(actions.with_handler(builder, member, context)[0]):
@@ -82,7 +82,7 @@ def around(builder: Builder, name: str, entry: Entry, context: Context) -> Aroun
 
     def phase(key: str) -> list[Entry]:
         outer = [hook for hook in builder.hooks[key] if builder.admits(hook, name, path)]
-        return flatten(builder, [*outer, *own.get(key, ())])
+        return flatten(builder, [*outer, *own.get(key, ())], key)
 
     closing = phase("before_complete")
     by_agent = not (actions.is_automatic(entry) or entry.given(*conflicts.CONTROLS))
@@ -102,15 +102,14 @@ def compile_hooks(builder: Builder, hooks: list[Entry], phase: str, context: Con
     outer = Context(
         context.path,
         context.worker._replace(explicit=False),
+        writes=context.writes,
         items=context.items,
         child=context.child,
+        hook=phase,
     )
-    if context.writes is not None:
-        outer = outer._replace(writes=context.writes)
     for hook in hooks:
         if "handoff_to" not in hook.places:
-            inside = within(builder, hook, outer)
-            actions.compile_action(builder, actions.short_name(hook), hook, inside, [], phase)
+            builder.step(hook, within(builder, hook, outer))
 
 
 @contextmanager

@@ -8,9 +8,15 @@ from typing import Any
 from ww_spec.language import schemas, templates
 from ww_spec.language.builder import Builder, Context
 from ww_spec.language.nodes import plain_data
-from ww_spec.language.plan import Program, Save, Variable
+from ww_spec.language.plan import Program, Save, Variable, Worker
 from ww_spec.language.shapes import Entry
 
+_NEEDS = {
+    "analyze": ("processed_item",),
+    "resolve": ("actual_solution", "resolved"),
+    "report": ("reported",),
+    "whole": ("resolved", "reported"),
+}
 _GIT_COMMIT = re.compile(
     r"(?<![\w-])git\s+(?:-[cC]\s+\S+\s+|--?[\w=-]+\s+)*(?:commit|merge|push)(?![\w-])"
 )
@@ -97,6 +103,22 @@ def writes(builder: Builder, context: Context) -> dict[str, Any]:
     if globs is None:
         return {}
     return {"writes": tuple(builder.reads(glob, context) for glob in globs), "edits": bool(globs)}
+
+
+def worker(given: Worker, interactive: bool = False) -> Worker:
+    """The manager works in its own session, so nothing about another one applies."""
+    if given.role == "manager" or interactive:
+        return Worker(role="manager", subagents=given.subagents, explicit=given.explicit)
+    return given
+
+
+def needs(context: Context, role: str, saves: Any, reporter: bool) -> tuple[str, ...]:
+    fields = tuple(f"field.{save.path}" for save in saves if save.store == "item.field")
+    if context.items == "once":
+        return fields
+    if role != "step" or not context.phase:
+        return ()
+    return (_NEEDS[context.phase] if reporter or context.phase != "report" else ()) + fields
 
 
 def applies_to(entry: Entry, workflows: Collection[str]) -> bool:

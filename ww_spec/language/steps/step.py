@@ -2,14 +2,17 @@
 
 from ww_spec.language import conflicts
 from ww_spec.language.builder import MAX_DEPTH, Builder, Context, Source, within
+from ww_spec.language.nodes import Text
 from ww_spec.language.plan import Group, Once, Report
 from ww_spec.language.shapes import Entry
-from ww_spec.language.steps import actions, assess, collections, flow, hooks
+from ww_spec.language.steps import actions, assess, collections, flow, hooks, work
 
 
 def compile_step(builder: Builder, written: Entry, context: Context) -> Source:
     """Add a step's nodes, and return the one whose artifact a later step would get."""
     name = actions.short_name(written)
+    if context.hook:
+        return work.compile_action(builder, name, written, context, [], context.hook)
     path = context.under(name)
     if name == "init":
         builder.problems.error(written.at, "`init` is the built-in first step; use another name")
@@ -26,7 +29,7 @@ def compile_step(builder: Builder, written: Entry, context: Context) -> Source:
     builder.steps[path] = (len(builder.nodes), context)
     context = within(builder, entry, context)
     if source := entry.get("artifact_from"):
-        context = context._replace(artifact_from=actions.artifact_source(builder, source, context))
+        context = context._replace(artifact_from=_artifact_source(builder, source, context))
     if "items" in entry.places and builder.shared.settings.items == "once":
         with builder.node(name, path, entry.at, "") as index:
             builder.does(index, Once(context.worker))
@@ -46,6 +49,18 @@ def _check_phase(builder: Builder, entry: Entry, context: Context) -> None:
         builder.problems.error(at, "`item_phase` belongs in a stage that runs for each item")
     elif entry.get("name") == "assess":
         builder.problems.error(at, "`item_phase` belongs on the steps of an assessment's outcomes")
+
+
+def _artifact_source(builder: Builder, name: Text, context: Context) -> int:
+    source = next((level[name] for level in context.sources if name in level), None)
+    if source is None:
+        earlier = [known for level in context.sources for known in level]
+        builder.problems.unknown(name.at, "earlier step", name, earlier)
+        return 0
+    if not source.saves:
+        builder.problems.error(name.at, f"`{name}` saves no artifact")
+    builder.nodes[source.node] = builder.nodes[source.node]._replace(is_source=True)
+    return source.node
 
 
 def _hooked(builder: Builder, name: str, entry: Entry, context: Context) -> Source:
@@ -70,7 +85,7 @@ def _body(
         return collections.compile_collection(builder, name, entry, context, checks)
     control = next(iter(entry.given(*conflicts.CONTROLS)), None)
     if control is None:
-        return actions.compile_action(builder, name, entry, context, checks)
+        return work.compile_action(builder, name, entry, context, checks)
     actions.refuse_repair_keys(builder, entry)
     with builder.node(name, context.under(name), entry.at) as index:
         # One whose content was reported as wrong stays empty.
