@@ -7,12 +7,15 @@ so a field that is added later is simply absent from what was stored before. Eve
 import json
 from functools import cache
 from importlib import import_module
+from itertools import compress, count
+from operator import ne
 from typing import Any
 
 from rpds import HashTrieMap, Queue
 
 _PACKAGE = "ww_spec."
 _MISSING = object()
+_SCALARS = frozenset({type(None), bool, int, float})
 
 
 def dumps(value: Any) -> str:
@@ -28,27 +31,28 @@ def loads(text: str | bytes) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, str | int | float):
+    kind: Any = type(value)
+    if kind in _SCALARS or isinstance(value, str):
         return value
-    if type(value) is tuple:
-        return [_plain(each) for each in value]
+    if kind is tuple:
+        return [each if type(each) is str else _plain(each) for each in value]
     if isinstance(value, tuple):
-        name, fields = _layout(type(value))
+        name, fields, defaults = _layout(kind)
         record = {"@": name}
-        for (field, default), each in zip(fields, value, strict=True):
-            if each is not default and (each != default or type(each) is not type(default)):
-                record[field] = _plain(each)
+        for index in compress(count(), map(ne, value, defaults)):
+            each = value[index]
+            record[fields[index]] = each if type(each) is str else _plain(each)
         return record
-    if isinstance(value, HashTrieMap | dict):
-        kind = "dict" if isinstance(value, dict) else "map"
-        return {"@": kind, "keys": list(value), "values": [_plain(value[key]) for key in value]}
-    return {"@": "queue" if isinstance(value, Queue) else "set", "values": list(value)}
+    if kind is HashTrieMap or kind is dict:
+        keys, values = tuple(zip(*value.items(), strict=True)) or ((), ())
+        return {"@": "dict" if kind is dict else "map", "keys": keys, "values": _plain(values)}
+    return {"@": "queue" if kind is Queue else "set", "values": list(value)}
 
 
 @cache
-def _layout(record: Any) -> tuple[str, list[tuple[str, Any]]]:
+def _layout(record: Any) -> tuple[str, tuple[str, ...], list[Any]]:
     name = f"{record.__module__.removeprefix(_PACKAGE)}.{record.__name__}"
-    return name, [(field, record._field_defaults.get(field, _MISSING)) for field in record._fields]
+    return name, record._fields, [record._field_defaults.get(f, _MISSING) for f in record._fields]
 
 
 @cache
@@ -63,7 +67,9 @@ def _record(name: str) -> Any:
 
 
 def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if type(value) is list else value
+    if type(value) is not list:
+        return value
+    return tuple([_frozen(each) if type(each) is list else each for each in value])
 
 
 def _revive(data: dict[str, Any]) -> Any:
