@@ -1,7 +1,10 @@
 import pytest
 
 from tests.projects import compiled, replayed, write
+from ww_spec.language.files import MemoryFiles, Source
+from ww_spec.language.outline import outline
 from ww_spec.language.problems import InvalidFileError
+from ww_spec.language.project import load
 
 WORKFLOW = """\
 workflows:
@@ -21,8 +24,9 @@ SETTINGS = '{"limits": {"fixes": 5}}\n'
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
         lambda text: text.rstrip().encode(),
+        lambda text: text.replace("\n", "\r").encode(),
     ],
-    ids=["bom", "crlf", "utf-16", "no-final-newline"],
+    ids=["bom", "crlf", "utf-16", "no-final-newline", "cr"],
 )
 def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path, save):
     clean = compiled(tmp_path / "clean", WORKFLOW, {"rules/tone.md": RULE, "ww.json": SETTINGS})
@@ -33,6 +37,17 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path, save):
 def test_a_legacy_encoding_is_named_with_its_line(tmp_path):
     with pytest.raises(InvalidFileError, match=r"ww.yaml:4:1: byte 0xc9 is not UTF-8"):
         compiled(tmp_path, WORKFLOW.replace("挨拶", "").encode("latin-1"))
+
+
+def test_a_no_break_space_that_spoils_the_syntax_is_named(tmp_path):
+    with pytest.raises(InvalidFileError, match=r"ww.yaml:2:10: this is a no-break space"):
+        compiled(tmp_path, WORKFLOW.replace("name: ", "name:\xa0"))
+
+
+def test_in_memory_a_path_is_relative_to_the_file_that_gives_it():
+    texts = {"ww.yaml": WORKFLOW, "rules/tone.md": RULE, "zz/last.md": "Unused."}
+    files = MemoryFiles("/nowhere", {path: Source(path, t.encode()) for path, t in texts.items()})
+    assert "Sois aimable." in outline(load(files, levels=()).plan, "task")
 
 
 def test_scalars_are_read_as_typed(tmp_path):

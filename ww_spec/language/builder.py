@@ -5,16 +5,14 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ww_spec.language import templates
+from ww_spec.language.bounds import MAX_DEPTH, MAX_PARTS
 from ww_spec.language.catalog import Catalog, Offer
 from ww_spec.language.config import Config
 from ww_spec.language.nodes import Text, text_at
 from ww_spec.language.plan import Node, Place, Pool, Settings, Worker, Workflow
-from ww_spec.language.problems import InvalidFileError, Problem, Problems
+from ww_spec.language.problems import Problems
 from ww_spec.language.rules import Rules
 from ww_spec.language.shapes import Entry
-
-MAX_NODES = 1_000_000
-MAX_DEPTH = 40
 
 _BUILT_IN = (
     *("ww.task.id", "ww.task.slug", "ww.task.workspace_dir", "ww.task.workflows"),
@@ -93,6 +91,12 @@ class Shared:
             other.earlier = self
         return other
 
+    def grow(self, at: Place, parts: int = 1) -> None:
+        """Count parts of the plan, and give up on one that has too many."""
+        self.size += parts
+        if self.size > MAX_PARTS:
+            self.problems.give_up(at, f"the plan would have over {MAX_PARTS:,} parts")
+
     def unknown(self, what: str, name: Text, known: Any) -> None:
         """Report a name that is not defined, unless what could not be read may define it."""
         if self.config.whole:
@@ -152,10 +156,9 @@ class Builder:
     def node(self, name: str, path: str, at: Place, role: str = "step") -> Iterator[int]:
         """Add a node. Those added within the block are its children, and `does` completes it."""
         index = len(self.nodes)
-        self.shared.size += 1
-        if self.shared.size > MAX_NODES or len(self._open) > 4 * MAX_DEPTH:
-            message = f"the plan would have over {MAX_NODES:,} parts, or nest too deep"
-            raise InvalidFileError([Problem(at, message, excerpt=self.problems.line(at))])
+        self.shared.grow(at)
+        if len(self._open) > 4 * MAX_DEPTH:
+            self.problems.give_up(at, "steps, with their hooks and assessments, nest too deep here")
         self.nodes.append(Node(index, name, path, at, None))
         self._open.append(index)
         self._reads.append([])

@@ -1,6 +1,6 @@
 """From a configuration to its Plan: each workflow's frame, and the checks across workflows."""
 
-from ww_spec.language import concurrency, supplies, templates
+from ww_spec.language import bounds, concurrency, supplies, templates
 from ww_spec.language.builder import Builder, Context, Shared, Source, within
 from ww_spec.language.grammar import PHASES
 from ww_spec.language.invariants import with_invariants
@@ -29,6 +29,7 @@ def compile_plan(shared: Shared, projects: tuple[Subproject, ...]) -> Plan:
     for name, mode in config.modes.items():
         text = mode.get("description") or ""
         shared.modes[str(name)] = str(text) if isinstance(text, str) else " ".join(text)
+    bounds.check_handlers(config.handlers, problems)
     hooks.check_scope(config.hooks, "global", problems)
     lineages = {name: _lineage(shared, name) for name in config.workflows}
     shared.workflows = {name: _inherited(shared, lineage) for name, lineage in lineages.items()}
@@ -91,6 +92,9 @@ def _lineage(shared: Shared, name: str) -> list[str]:
                     parent.at, f"`inherit` goes in a circle: {' -> '.join([*lineage, name])}"
                 )
             break
+        if len(lineage) > bounds.MAX_DEPTH:
+            message = f"`inherit` goes through more than {bounds.MAX_DEPTH} workflows"
+            shared.problems.give_up(workflows[name].place("inherit"), message)
         lineage.append(parent)
     return lineage
 

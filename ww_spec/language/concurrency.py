@@ -49,14 +49,12 @@ def checked(workflow: Workflow, workflows: dict[str, Workflow], shared: Shared) 
     changed = {}
     for node in workflow.nodes:
         if isinstance(node.does, Parallel):
-            found = [
-                list(_writes(workflow, child, workflows, shared, ())) for child in node.children
-            ]
+            found = [list(_writes(workflow, child, workflows, shared)) for child in node.children]
             _compare(found, shared)
             writes = tuple(tuple({w.pattern: 0 for w in branch if w.glob}) for branch in found)
             changed[node.id] = node._replace(does=Parallel(writes))
         elif isinstance(node.does, Each) and node.does.concurrency > 1:
-            stage = list(_writes(workflow, node.children[0], workflows, shared, ()))
+            stage = list(_writes(workflow, node.children[0], workflows, shared))
             _compare_with_itself(node, stage, shared)
             patterns = tuple({write.pattern: 0 for write in stage if write.glob})
             changed[node.id] = node._replace(does=node.does._replace(writes=patterns))
@@ -74,44 +72,53 @@ def checked(workflow: Workflow, workflows: dict[str, Workflow], shared: Shared) 
 
 
 def _writes(
-    workflow: Workflow,
-    root: int,
-    workflows: dict[str, Workflow],
-    shared: Shared,
-    above: tuple[str, ...],
+    workflow: Workflow, root: int, workflows: dict[str, Workflow], shared: Shared
 ) -> Iterator[Write]:
-    for node in workflow.nodes[root : workflow.nodes[root].end]:
-        does = node.does
-        if isinstance(does, Work | Command):
-            files = does.writes if does.writes is not None else (_ANYTHING,) * does.edits
-            yield from (Write(node, glob=glob) for glob in files)
-            saved = [
-                f"{s.store}.{s.path}"
-                for s in does.saves
-                if not s.append and s.store != "item.field"
-            ]
-            yield from (Write(node, value=f"ww.{name}") for name in saved)
-            if not above:
-                yield from (Write(node, value=name) for name in _variables(does))
-            if getattr(does, "collects", "") or getattr(does, "loads_items", False):
-                yield Write(node, value=f"the {getattr(does, 'collects', 'items')}")
-        elif isinstance(does, Check):
-            yield from (Write(node, glob=glob) for glob in does.writes)
-        elif isinstance(does, Call | RunChild) and does.workflow in workflows.keys() - {*above}:
-            other = workflows[does.workflow]
-            inside = (*above, does.workflow)
-            if isinstance(does, Call):
-                yield from (Write(node, value=name) for name in other.outputs if not above)
-                for part in other.nodes[0].does.own:
-                    yield from _writes(other, part, workflows, shared, inside)
-            elif not _isolated(other, shared):
-                yield from (w for w in _writes(other, 0, workflows, shared, inside) if w.glob)
+    """Yield what a node may write, itself or through the workflows that it runs."""
+    # Each with how it was reached: a call keeps its variables, and a child all its values.
+    todo = [(workflow.name, root, "")]
+    seen = set(todo)
+    for name, start, through in todo:
+        nodes = (workflows[name] if through else workflow).nodes
+        for node in nodes[start : nodes[start].end]:
+            does = node.does
+            other = workflows.get(does.workflow) if isinstance(does, Call | RunChild) else None
+            yield from (Write(node, glob=glob) for glob in _files(does))
+            if through != "child":
+                yield from (Write(node, value=value) for value in _kept(does))
+            if not through:
+                yield from (Write(node, value=value) for value in _variables(does, other))
+            if other and isinstance(does, Call):
+                more = [(other.name, part, through or "call") for part in other.nodes[0].does.own]
+            else:
+                more = [(other.name, 0, "child")] if other and not _isolated(other, shared) else []
+            todo += [each for each in more if each not in seen]
+            seen.update(more)
 
 
-def _variables(does: Work | Command) -> list[str]:
+def _files(does: object) -> tuple[str, ...]:
+    if isinstance(does, Work) and does.writes is None:
+        return (_ANYTHING,) if does.edits else ()
+    return (does.writes or ()) if isinstance(does, Work | Command | Check) else ()
+
+
+def _kept(does: object) -> Iterator[str]:
+    """Yield what work sets for the whole task."""
+    if isinstance(does, Work | Command):
+        replaced = (s for s in does.saves if not s.append and s.store != "item.field")
+        yield from (f"ww.{save.store}.{save.path}" for save in replaced)
+    if isinstance(does, Work) and does.collects:
+        yield f"the {does.collects}"
+    if isinstance(does, Command) and does.loads_items:
+        yield "the items"
+
+
+def _variables(does: object, called: Workflow | None) -> list[str]:
     if isinstance(does, Work):
         return [variable.name for variable in does.variables]
-    return [*(variable.name for variable in does.inputs), *does.program.outputs]
+    if isinstance(does, Command):
+        return [*(variable.name for variable in does.inputs), *does.program.outputs]
+    return list(called.outputs) if called and isinstance(does, Call) else []
 
 
 def _isolated(workflow: Workflow, shared: Shared) -> bool:
@@ -129,7 +136,8 @@ def _isolated(workflow: Workflow, shared: Shared) -> bool:
 
 
 def _compare(branches: list[list[Write]], shared: Shared) -> None:
-    for first, second in combinations(branches, 2):
+    writing = [branch for branch in branches if branch]
+    for first, second in combinations(writing, 2):
         for two in second:
             one = next((write for write in first if _clash(write, two)), None)
             if one:

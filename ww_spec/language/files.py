@@ -88,8 +88,9 @@ class MemoryFiles(Files):
         return self.sources.get(os.path.normpath(path))
 
     def beside(self, at: Place, path: str) -> str:
-        starts = [(source.first_line, own) for own, source in self.sources.items()]
-        _, own = max(start for start in starts if start[0] <= at.line)
+        # Blocks of one document share its name, and their lines tell them apart.
+        named = [(s.first_line, own) for own, s in self.sources.items() if s.name == at.file]
+        _, own = max((start for start in named if start[0] <= at.line), default=(0, at.file))
         return super().beside(Place(own), path)
 
     def names_in(self, folder: str) -> list[str] | None:

@@ -9,14 +9,14 @@ from markdown_it import MarkdownIt
 
 from ww_spec.language.files import Source, user_folder
 from ww_spec.language.plan import Place
-from ww_spec.language.problems import Problems
+from ww_spec.language.problems import Problems, nearest
 
 _PATH = r"[^\s<>]+\.\w+"
-_FIRST_LINE = re.compile(rf"\s*(?:#\s*file:\s*(\S.*?)|<!--\s*({_PATH})\s*-->)\s*")
+_FIRST_LINE = re.compile(rf"\s*(?:#\s*file:\s*(\S(?:.*\S)?)|<!--\s*({_PATH})\s*-->)\s*")
 _COMMENT = re.compile(rf"\s*<!--\s*({_PATH})\s*-->\s*")
 _WORD = re.compile(r"""([\w-]+)(?:=(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 _GLOBAL = re.compile(r"(~/\.config/ww|\$\{?XDG_CONFIG_HOME\}?/ww|\$\{?WW_USER_CONFIG_DIR\}?)/")
-_SCENARIOS = re.compile(r"^scenarios:", re.MULTILINE)
+_TOP_KEY = re.compile(r"^(\w+):", re.MULTILINE)
 
 
 class Example(NamedTuple):
@@ -45,6 +45,9 @@ def examples(document: Source) -> list[Example]:
     for title, blocks in _sections(document.name, text or ""):
         valid = next((each.sources for each in reversed(found) if each.refusal is None), {})
         for own in _projects(blocks):
+            if any(block.refusal is not None and not block.is_scenarios for block in own):
+                # A mistake in a scenario must not pass for the project's.
+                own = [block for block in own if not block.is_scenarios]
             sources = {block.path: block.source for block in own}
             if all(block.is_scenarios for block in own):
                 earlier = {path: s for path, s in valid.items() if not path.endswith(".ww.yaml")}
@@ -86,6 +89,10 @@ def _sections(name: str, text: str) -> Iterator[tuple[str, list[_Block]]]:
     yield title, blocks
 
 
+def _unnamed_scenarios(source: Source) -> str:
+    return f"line-{source.first_line}.ww.yaml"
+
+
 def _block(info: str, source: Source, path: str, earlier: list[_Block]) -> _Block | None:
     language, _, rest = info.strip().partition(" ")
     language = language.lower().replace("yml", "yaml")
@@ -98,12 +105,16 @@ def _block(info: str, source: Source, path: str, earlier: list[_Block]) -> _Bloc
         path = marker[1] or marker[2]
         source = Source(source.name, body.encode(), source.first_line + 1)
     path = _GLOBAL.sub(lambda _: os.path.join(user_folder(), ""), words.get("file", path), count=1)
+    taken = [block.path for block in earlier]
     if not path and language in ("yaml", "json"):
         path = f"ww.{language}"
-        if "scenarios" in words or _SCENARIOS.search(text):
-            path = f"line-{source.first_line}.ww.yaml"
-        elif path == "ww.json" and "global" not in words and path in (b.path for b in earlier):
+        keys = _TOP_KEY.findall(text)
+        if "scenarios" in words or any(nearest(key, ["scenarios"], 0.85) for key in keys):
+            path = _unnamed_scenarios(source)
+        elif path == "ww.json" and "global" not in words and path in taken:
             return None
+    elif path.endswith(".ww.yaml") and os.path.normpath(path) in taken:
+        path = _unnamed_scenarios(source)  # it must not take the place of the earlier tests
     if path and "global" in words:
         path = os.path.join(user_folder(), path)
     return _Block(os.path.normpath(path), source, words.get("refused")) if path else None

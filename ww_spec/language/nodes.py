@@ -19,6 +19,7 @@ MAX_NODES = 2_000_000  # with aliases written out
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+_NO_BREAK_SPACE = re.compile(r"^[ -]*+(?:[\w.-]++:)?\xa0", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]|[^\s\[\]{}:,"]+')
 
 
@@ -166,6 +167,9 @@ def parse_yaml(text: str, file: str, problems: Problems, first_line: int = 1) ->
         unclosed = re.search("flow|quoted|simple key", error.context or "")
         mark = error.context_mark if unclosed else error.problem_mark
         problems.error(place(mark), _syntax_message(error))
+        if odd := _NO_BREAK_SPACE.search(text):
+            at = Place(file, text.count("\n", 0, odd.start()) + first_line, len(odd[0]))
+            problems.error(at, "this is a no-break space, which YAML takes for text; retype it")
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + first_line
         problems.error(Place(file, line), f"YAML allows no character 0x{error.character:02x}")

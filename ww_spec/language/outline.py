@@ -1,11 +1,13 @@
 """A compiled workflow as short text. It has no line numbers: only its meaning changes it."""
 
+import json
 import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from ww_spec.language.plan import (
     Assess,
+    Command,
     Group,
     Hooked,
     Invariant,
@@ -56,12 +58,29 @@ def outline(plan: Plan, name: str) -> str:
     used = {mode for node in workflow.nodes for mode in getattr(node.does, "modes", ())}
     for mode, text in plan.modes:
         settings += field(f"mode {mode}", text if mode in used or mode in workflow.modes else "")
+    settings += _surroundings(plan, workflow)
     settings += field("limits", value(plan.settings.limits))
     for invariant in plan.invariants:
         if not invariant.workflows or name in invariant.workflows:
             settings += field("invariant", _invariant(invariant))
     steps = [line for child in workflow.nodes[0].children for line in _node(workflow, child)]
     return printable("\n".join([f"workflow {name}", *_inside(settings), "", *steps])) + "\n"
+
+
+def _surroundings(plan: Plan, workflow: Workflow) -> Iterator[str]:
+    """Yield what the project sets outside a workflow, as far as the workflow uses it."""
+    kinds = [node.does for node in workflow.nodes]
+    if not workflow.runtime and plan.settings.runtime != "single":
+        yield from field("runtime", plan.settings.runtime)
+    named = {name for node in workflow.nodes for name in node.reads}
+    named |= {f"ww.{s.store}.{s.path}" for does in kinds for s in getattr(does, "saves", ())}
+    for document in plan.documents:
+        if f"ww.documents.{document.name}" in named:
+            yield from field("document", value(document))
+    owners = {does.program.handler.partition(":")[0] for does in kinds if isinstance(does, Command)}
+    for extension, section in json.loads(plan.settings.extensions).items():
+        for key, setting in section.items() if extension in owners else ():
+            yield from field(f"{extension} {key}", json.dumps(setting, ensure_ascii=False))
 
 
 def named_target(action: str, target: str) -> str:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from ww_spec.language.plan import Place
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _EXCERPT_WIDTH = 160
+_MAX_ERRORS = 100
 
 
 class Problem(NamedTuple):
@@ -45,6 +46,7 @@ class Problems:
         self._texts: list[tuple[str, int, str]] = []
         self._lines: dict[str, dict[int, str]] = {}
         self.errors = 0
+        self._distinct_errors = 0
 
     def show_lines_of(self, file: str, text: str, first_line: int = 1) -> None:
         self._texts.append((file, first_line, text))
@@ -64,7 +66,14 @@ class Problems:
 
     def error(self, at: Place, message: str) -> None:
         self.errors += 1
+        self._distinct_errors += (at, message) not in self._found
+        if self._distinct_errors > _MAX_ERRORS:
+            self.give_up(at, f"more than {_MAX_ERRORS} mistakes; the rest is not looked at")
         self._found[at, message] = "error"
+
+    def give_up(self, at: Place, message: str) -> NoReturn:
+        """Raise the mistakes so far, and then the one that ends the reading."""
+        raise InvalidFileError([*self.of("error"), Problem(at, message, excerpt=self.line(at))])
 
     def warn(self, at: Place, message: str) -> None:
         self._found[at, message] = "warning"

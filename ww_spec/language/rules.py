@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ww_spec.language import grammar
+from ww_spec.language.bounds import MAX_DEPTH
 from ww_spec.language.catalog import Offer
 from ww_spec.language.conflicts import MODEL_KEYS
 from ww_spec.language.files import Files
@@ -14,7 +15,7 @@ from ww_spec.language.plan import Place
 from ww_spec.language.problems import Problems
 from ww_spec.language.shapes import INVALID, Entry
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.S | re.M)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
 _REFERENCE = re.compile(r"[\w.-]*[\w-](/([\w.-]*[\w-])?)?", re.A)
 
 
@@ -77,7 +78,9 @@ class Rules:
             defaults.put(key, group[key])
         rules: dict[str, Declared] = {}
         for item in group["rules"]:
-            if item in (*above, name) or len(above) > 50:
+            if len(above) > MAX_DEPTH:
+                self.problems.give_up(item.at, f"rule groups nest more than {MAX_DEPTH} deep")
+            if item in (*above, name):
                 self.problems.error(item.at, f"rule group `{item}` includes itself")
             elif item in self.groups:
                 rules |= {rule.id: rule for rule in self._group(item, (*above, name))}
@@ -115,18 +118,15 @@ class Rules:
         text = source and source.text(self.problems)
         if source is None or text is None:
             return None
-        entry = Entry(source.at)
+        entry, text = Entry(source.at), re.sub("\r\n?", "\n", text)
         if front := _FRONT_MATTER.match(text):
             node = parse_yaml(front[1], source.name, self.problems, source.first_line + 1)
-            read = (
-                INVALID
-                if node is None
-                else grammar.RULE_FILE.read(node, "the front matter", self.problems)
-            )
-            entry = entry if read is INVALID else entry.over(read)
+            if node is not None:
+                read = grammar.RULE_FILE.read(node, "the front matter", self.problems)
+                entry = entry if read is INVALID else entry.over(read)
             text = text[front.end() :]
         elif re.match(r"---\s", text):
             self.problems.error(source.at, "the front matter has no closing `---`")
         if not text.strip():
             self.problems.error(source.at, "the rule has no text")
-        return text.replace("\r\n", "\n").strip(), entry
+        return text.strip(), entry

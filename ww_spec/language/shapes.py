@@ -129,7 +129,9 @@ class Flag(Shape):
 class Number(Shape):
     def __init__(self, least: float | None = None, whole: bool = True) -> None:
         self.least, self.whole = least, whole
-        self.pattern = re.compile(r"[-+]?[0-9]{1,15}" + ("" if whole else r"(\.[0-9]+)?"))
+        self.pattern = re.compile(
+            r"[-+]?[0-9]{1,15}" + ("" if whole else r"(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+        )
         bound = "" if least is None else f" of at least {least:g}"
         self.expected = f"a {'whole ' if whole else ''}number{bound}"
 

@@ -6,7 +6,7 @@ from ww_spec.language.shapes import Entry
 
 _CONTENT = ("description", *conflicts.ACTIONS, *conflicts.CONTROLS, "items", "children")
 _REPLACED = (*conflicts.ACTIONS, *conflicts.COMMAND_KEYS, *conflicts.CONTROLS)
-_GROUP_DEFAULTS = ("on_failure", "on_failure_instruction", "timeout", "writes")
+_GROUP_DEFAULTS = ("on_failure", "on_failure_instruction", "timeout", "writes", "workdir")
 
 
 def short_name(entry: Entry) -> str:

@@ -5,7 +5,7 @@ from ww_spec.language.nodes import text_at
 from ww_spec.language.plan import Check, Rule, Selector, Verify, Work, Worker
 from ww_spec.language.rules import Declared
 from ww_spec.language.shapes import Entry
-from ww_spec.language.steps import actions, gotos, hooks, parts
+from ww_spec.language.steps import actions, gotos, hooks, idle, parts
 
 _BUILT_IN_REPAIR = "fix-rule-violations"
 _REPAIR_TEXT = "Put right what the verifier found, without doing the step's work again."
@@ -18,6 +18,7 @@ def with_rules(
     declared = _declared(builder, name, entry, context)
     if not (declared or fix_hooks or "verification" in entry):
         return work
+    builder.shared.grow(entry.at, len(declared))
     inside = context._replace(path=context.under(name))
     rules = {each.id: _rule(builder, each) for each in declared}
     checks = [
@@ -91,6 +92,7 @@ def compile_condition(builder: Builder, loop: str, written: Entry, context: Cont
         builder.problems.error(
             entry.at, "a loop's condition needs `argv`, `shell`, or a handler that has one"
         )
+    idle.in_condition(builder, entry)
     rule = Rule(name, str(entry.get("description") or ""), entry.at, 0, checked=True)
     _check(builder, name, rule, entry, context)
 

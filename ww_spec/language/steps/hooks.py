@@ -9,7 +9,7 @@ from ww_spec.language.builder import Builder, Context, within
 from ww_spec.language.plan import Hooked
 from ww_spec.language.problems import Problems
 from ww_spec.language.shapes import Entry
-from ww_spec.language.steps import actions, selection
+from ww_spec.language.steps import actions, idle, selection
 
 BOUNDARIES = ("before_start_workflow", "before_complete_workflow")
 STEP_PHASES = ("before_start", "before_complete", "after_complete")
@@ -51,6 +51,8 @@ def flatten(builder: Builder, hooks: list[Entry], phase: str) -> list[Entry]:
     found: list[Entry] = []
 
     def add(entry: Entry, context: Context, agents: bool) -> None:
+        builder.shared.grow(entry.at)
+        idle.in_action(builder, entry, "a hook")
         if containers := entry.given(
             *conflicts.CONTAINERS, "items", "children", "call", "approval"
         ):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Collection
 from typing import Any
 
@@ -17,8 +18,10 @@ _NEEDS = {
     "report": ("reported",),
     "whole": ("resolved", "reported"),
 }
+_WORD = r"""(?:[^\s'"]|'[^']*+'|"[^"]*+")++"""  # as a shell reads one
+_GIT_OPTION = rf"(?:-[cC]|--git-dir|--work-tree)\s++{_WORD}|(?=['\"]?-){_WORD}"
 _GIT_COMMIT = re.compile(
-    r"(?<![\w-])git\s+(?:-[cC]\s+\S+\s+|--?[\w=-]+\s+)*(?:commit|merge|push)(?![\w-])"
+    rf"(?<![\w-])git\s++(?:(?:{_GIT_OPTION})\s++)*+(?:commit|merge|push)(?![\w-])"
 )
 
 
@@ -93,7 +96,7 @@ def program(builder: Builder, entry: Entry, context: Context, own: Collection[st
         at_most=min((b["at_most"] for b in bounds if "at_most" in b), default=None),
         timeout=entry.get("timeout", 0),
         idempotent=entry.get("idempotent", False),
-        commits=bool(_GIT_COMMIT.search(shell or " ".join(argv))),
+        commits=any(map(_GIT_COMMIT.search, (shell.replace("\\\n", " "), shlex.join(argv), *argv))),
         files=tuple(map(str, entry.get("files", ()))),
     )
 

@@ -1,11 +1,12 @@
 """What every step goes through: its handler is copied in, and its hooks are put around it."""
 
 from ww_spec.language import conflicts
-from ww_spec.language.builder import MAX_DEPTH, Builder, Context, Source, within
+from ww_spec.language.bounds import MAX_DEPTH
+from ww_spec.language.builder import Builder, Context, Source, within
 from ww_spec.language.nodes import Text
 from ww_spec.language.plan import Group, Once, Report
 from ww_spec.language.shapes import Entry
-from ww_spec.language.steps import actions, assess, collections, flow, hooks, work
+from ww_spec.language.steps import actions, assess, collections, flow, hooks, idle, work
 
 
 def compile_step(builder: Builder, written: Entry, context: Context) -> Source:
@@ -26,6 +27,7 @@ def compile_step(builder: Builder, written: Entry, context: Context) -> Source:
     if entry.get("learnable"):
         builder.problems.notice(entry.place("learnable"), "`learnable` has no effect in ww-spec")
     _check_phase(builder, entry, context)
+    idle.in_step(builder, entry)
     builder.steps[path] = (len(builder.nodes), context)
     context = within(builder, entry, context)
     if source := entry.get("artifact_from"):

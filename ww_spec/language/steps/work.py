@@ -6,7 +6,7 @@ from ww_spec.language import conflicts
 from ww_spec.language.builder import Builder, Context, Source
 from ww_spec.language.plan import Group, Work
 from ww_spec.language.shapes import Entry
-from ww_spec.language.steps import actions, checks, commands, parts
+from ww_spec.language.steps import actions, checks, commands, idle, parts
 
 
 def compile_action(
@@ -31,6 +31,7 @@ def compile_action(
             for member, inside in actions.members(
                 builder, entry, context._replace(path=context.under(name))
             ):
+                idle.in_action(builder, member, "a member of `handlers`")
                 compile_action(builder, actions.short_name(member), member, inside, [], role)
         else:
             builder.does(index, commands.compile_command(builder, name, entry, context, role))
