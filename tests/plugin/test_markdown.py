@@ -134,3 +134,20 @@ def test_a_document_as_windows_saves_it(folder, encoding):
     text = "# Título\n" + block("yaml", BROKEN)
     folder.write({"doc.md": text.replace("\n", "\r\n").encode(encoding)})
     folder.ww("doc.md").stdout.fnmatch_lines(["*_ Título: compile _*", "doc.md:7:9: *"])
+
+
+def test_no_block_of_scenarios_is_dropped_in_silence(document):
+    named = "# file: cases.ww.yaml\n"
+    folder = document(
+        "# Twice\n" + block("yaml", PLAIN),
+        block("yaml", named + scenario("other")) + block("yaml", named + scenario("work")),
+        "# Misspelt\n" + block("yaml", PLAIN),
+        block("yaml", scenario("work").replace("scenarios", "scenario")),
+    )
+    lines = ["*expected the step `other`*", "*did you mean `scenarios`?", "*2 failed, 2 passed*"]
+    folder.ww("doc.md").stdout.fnmatch_lines(lines)
+
+
+def test_a_mistake_in_a_scenario_is_not_the_projects_refusal(document):
+    folder = document(block("yaml refused", PLAIN), block("yaml", "scenarios: [{nmae: s}]\n"))
+    folder.ww("doc.md").stdout.fnmatch_lines(["*marked `refused`, but ww takes it"])

@@ -76,7 +76,7 @@ RUNS = {
         ("ship", "ran: [verify (repair)]", "ran: [announce]", "but it never ran"),
         ("ship", "ran: [verify, verify]", "ran: [tag, tag]", "`tag` to run after `tag`"),
         ("ship", "never: [announce]", "never: [tag]", "`tag` never to run, but it did"),
-        ("ship", "never: [tag (repair)]", "never: [anounce]", "did you mean `announce`?"),
+        ("ship", "never: [positive]", "never: [anounce]", "did you mean `announce`?"),
         ("ship", "times: {verify: 2}", "times: {verify: 1}", "but it ran 2 time(s)"),
         ("ship", "times: {announce: 0}", "times: {anounce: 0}", "unknown step `anounce`"),
         ("ship", "status: completed", "reason: fix_limit", "`fix_limit`, but the run completed"),
@@ -95,7 +95,7 @@ RUNS = {
         ("ship", "instructions: {}", "instructions: {announce: x}", "nobody was given one"),
         ("ship", "variables: {version: 1.10}", "variables: {version: 1.1}", '"1.1", not "1.10"'),
         ("ship", "variables: {targets: [1, 2]}", "variables: {targets: [2]}", "to be [2], not"),
-        ("ship", "variables: {other: ~}", "variables: {version: ~}", "to be unset"),
+        ("ship", "variables: {}", "variables: {version: ~}", "to be unset"),
         ("ship", "metadata: {owner: ops}", "metadata: {onwer: ops}", "not unset"),
         (
             "ship",
@@ -175,7 +175,7 @@ Also:
     ],
 )
 def test_a_script_that_does_not_fit_fails_whatever_is_expected(verdict, steps, script, message):
-    assert message in verdict(steps, f"{script}\nexpect: {{ran: []}}")
+    assert message in verdict(steps, f"{script}\nexpect: {{breached: []}}")
 
 
 @pytest.mark.parametrize(

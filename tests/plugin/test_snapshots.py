@@ -222,3 +222,43 @@ def test_a_snapshot_is_not_passed_over_when_syrupy_is_off(recorded):
     result = recorded.ww("-p", "no:syrupy")
     result.assert_outcomes(failed=3)
     result.stdout.fnmatch_lines(["*the syrupy plugin, which compares it, is turned off"])
+
+
+def test_a_snapshot_as_an_editor_saves_it_still_matches(recorded):
+    for name, data in recorded.snapshots().items():
+        recorded.write({name: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n").rstrip()})
+    recorded.ww().assert_outcomes(passed=3)
+
+
+def test_a_file_named_yml_fails_and_keeps_its_snapshots(recorded):
+    before = recorded.snapshots()
+    (recorded.path / "cases.ww.yaml").rename(recorded.path / "cases.ww.yml")
+    result = recorded.ww("--snapshot-update")
+    result.stdout.fnmatch_lines(["*rename it to cases.ww.yaml", "*1 failed, 1 passed*"])
+    assert recorded.snapshots() == before
+
+
+def test_a_snapshot_has_one_name_in_every_locale(release, monkeypatch):
+    release.edit("cases.ww.yaml", "name: green\n", "name: grün 緑\n")
+    release.ww("--snapshot-update").assert_outcomes(passed=3)
+    before = release.snapshots()
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    result = release.pytester.runpytest_subprocess("--ww", "--ww-no-paths", "--snapshot-update")
+    result.assert_outcomes(passed=3)
+    assert release.snapshots() == before
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [("ww.yaml", "a.md", "b.md"), ("ww.json", "main", "trunk"), ("ww.json", "single", "auto")],
+)
+def test_the_plan_shows_what_it_uses_of_the_project(folder, file, old, new):
+    steps = "[{a: A., saves: [{documents.notes: N.}]}, {'ext/ww/git/handlers:git-commit': ~}]"
+    text = f"documents: [{{name: notes, path: a.md}}]\nworkflows: [{{name: w, steps: {steps}}}]"
+    git = '{"commit_format": "main: {{commit_message}}"}'
+    settings = f'{{"runtime": "single", "extensions": {{"ww/git": {git}}}}}'
+    folder.write({"ww.yaml": text, "ww.json": settings})
+    folder.ww("--snapshot-update").assert_outcomes(passed=1)
+    folder.edit(file, old, new)
+    folder.ww().stdout.fnmatch_lines([f"+ *{new}*", "*1 failed*"])

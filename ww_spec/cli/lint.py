@@ -10,7 +10,7 @@ from ww_spec.cli import common
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import Files
 from ww_spec.language.plan import Place, Plan, Program
-from ww_spec.language.problems import InvalidFileError, Problem, printable, unknown
+from ww_spec.language.problems import InvalidFileError, Problem, printable
 from ww_spec.language.project import load
 from ww_spec.live import library
 from ww_spec.verify.scenario import ScenarioFile
@@ -78,15 +78,13 @@ def _beyond_compiling(suite: Suite) -> Iterator[Problem]:
         yield Problem(at, f"`{name}` is not on PATH", "warning")
     if not suite.files:
         return
-    from ww_spec.verify.judge import misspelt
+    from ww_spec.verify.spelling import misspelt
 
     try:
         suite.with_invariants(plan)
     except InvalidFileError as error:
         yield from error.problems
     for scenario in suite.scenarios:
-        if (name := scenario["workflow"]) not in plan.workflows:
-            yield Problem(name.at, unknown("workflow", name, plan.workflows))
         yield from (Problem(fault.at, fault.message) for fault in misspelt(scenario, plan))
 
 

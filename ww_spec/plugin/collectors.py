@@ -13,7 +13,7 @@ from ww_spec.language import grammar
 from ww_spec.language.files import Files, MemoryFiles, Source
 from ww_spec.language.nodes import Pairs, parse_yaml
 from ww_spec.language.plan import Place
-from ww_spec.language.problems import InvalidFileError, Problems, nearest
+from ww_spec.language.problems import InvalidFileError, Problem, Problems, nearest
 from ww_spec.language.project import LEVELS
 from ww_spec.plugin import snapshots
 from ww_spec.plugin.checks import invalid_item, scenario_item, workflow_items
@@ -85,6 +85,18 @@ class ScenarioFile(_Document):
         yield from orphans(self, snapshots.folder_of(self.path), live)
 
 
+class MisnamedFile(_Document):
+    """A `.yml` file, whose tests would be left out in silence."""
+
+    def nodes(self, folder: str) -> Nodes:
+        name = self.path.name
+        if name != "ww.yml" or not _is_foreign(Files(folder).open(name, Problems())):
+            message = f"ww does not read this file; rename it to {self.path.stem}.yaml"
+            yield invalid_item(
+                self, Place(name), folder, InvalidFileError([Problem(Place(name), message)])
+            )
+
+
 class MarkdownFile(_Document):
     def nodes(self, folder: str) -> Nodes:
         from ww_spec.language.markdown import examples
@@ -137,7 +149,10 @@ def _is_foreign(source: Source | None) -> bool:
     text = source and source.text(problems)
     if not text:
         return False
-    node = parse_yaml(text, "", problems)
+    try:
+        node = parse_yaml(text, "", problems)
+    except InvalidFileError:
+        node = None
     # Other tools' tags and templates may keep it from being parsed.
     keys = _KEY.findall(text) if node is None else node if isinstance(node, Pairs) else ()
     return bool(node or keys) and not any(nearest(key, grammar.ROOT.keys, _NEAR) for key in keys)

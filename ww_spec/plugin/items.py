@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
@@ -50,7 +51,10 @@ def make_item(
 
 def node_name(name: str) -> str:
     """Return a name that a node ID can select."""
-    return re.sub(":+", ":", printable(" ".join(name.split())))
+    selectable = re.sub(":+", ":", printable(" ".join(name.split())))
+    # pytest puts the ID in an environment variable, which takes only the locale's characters.
+    encoding = sys.getfilesystemencoding()
+    return selectable.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def fail(text: str) -> NoReturn:

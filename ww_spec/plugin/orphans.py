@@ -9,6 +9,7 @@ from unicodedata import normalize
 import pytest
 
 from ww_spec.plugin.items import fail, node_name
+from ww_spec.plugin.snapshots import path_of, stored
 from ww_spec.verify.suite import SUFFIX, shown
 
 
@@ -41,24 +42,19 @@ class SnapshotFolder(pytest.Directory):
     def collect(self) -> Iterator[pytest.Item]:
         for folder in sorted(self.path.iterdir()):
             owner = self.path.parent / f"{folder.name}.yaml"
-            if f".{owner.name}".endswith(SUFFIX) and not os.path.lexists(owner):
+            there = any(map(os.path.lexists, (owner, owner.with_suffix(".yml"))))
+            if f".{owner.name}".endswith(SUFFIX) and not there:
                 yield from orphans(self, str(folder), ())
-
-
-def _stored(folder: str) -> list[str]:
-    """Return the names of the snapshots in a folder."""
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    return [name.removesuffix(".txt") for name in names if name.endswith(".txt")]
 
 
 def orphans(parent: pytest.Collector, folder: str, live: Collection[str]) -> Iterator[pytest.Item]:
     if getattr(parent.config.option, "disable_unused_snapshots", False):
         return
     spellings = set(map(_spelling, live))
-    for name in _stored(folder):
+    for name in stored(folder):
         if _spelling(name) not in spellings:
-            path = Path(folder, f"{name}.txt")
-            label = node_name(f"unused snapshot {path.parent.name}/{path.name}")
+            path = Path(path_of(folder, name))
+            label = node_name(f"unused snapshot {path.parent.name}/{name}.txt")
             item = Orphan.from_parent(parent, name=label)
             item.snapshot = path
             yield item

@@ -9,7 +9,7 @@ import pytest
 from ww_spec.language import globs
 from ww_spec.language.problems import printable
 from ww_spec.plugin import hooks, snapshots
-from ww_spec.plugin.collectors import MarkdownFile, ProjectFile, ScenarioFile
+from ww_spec.plugin.collectors import MarkdownFile, MisnamedFile, ProjectFile, ScenarioFile
 from ww_spec.plugin.orphans import SnapshotFolder
 from ww_spec.plugin.projects import Projects, local_files
 from ww_spec.verify.suite import SUFFIX, Suite, project_root, shown
@@ -44,6 +44,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
         return ProjectFile.from_parent(parent, path=file_path)
     if file_path.name.endswith(SUFFIX):
         return ScenarioFile.from_parent(parent, path=file_path)
+    if f".{file_path.name}".endswith(".ww.yml"):
+        return MisnamedFile.from_parent(parent, path=file_path)
     if file_path.suffix in (".md", ".markdown") and _is_wanted(file_path, parent):
         return MarkdownFile.from_parent(parent, path=file_path)
     return None

@@ -55,6 +55,10 @@ class TextFile(SingleFileSnapshotExtension):
     def discovery_dirname(cls, **_: Any) -> str:
         return FOLDER
 
+    def matches(self, *, serialized_data: Any, snapshot_data: Any) -> bool:
+        # An editor may have added a BOM, or dropped the final newline.
+        return bool(serialized_data.rstrip() == snapshot_data.removeprefix("\ufeff").rstrip())
+
     def discover_snapshots(self, **_: Any) -> SnapshotCollections:
         return SnapshotCollections()
 
@@ -62,6 +66,18 @@ class TextFile(SingleFileSnapshotExtension):
 def folder_of(yaml: str | os.PathLike[str]) -> str:
     parent, name = os.path.split(yaml)
     return os.path.join(parent, FOLDER, name.removesuffix(".yaml"))
+
+
+def path_of(folder: str, name: str) -> str:
+    """Return a snapshot's path. Its name is UTF-8 in any locale, since the file is shared."""
+    return os.path.join(folder, os.fsdecode(f"{name}.txt".encode(errors="surrogateescape")))
+
+
+def stored(folder: str) -> list[str]:
+    """Return the names of the snapshots in a folder."""
+    files = sorted(os.listdir(os.fsencode(folder))) if os.path.isdir(folder) else []
+    names = (file.decode(errors="surrogateescape") for file in files)
+    return [name.removesuffix(".txt") for name in names if name.endswith(".txt")]
 
 
 def plan_name(workflow: str) -> str:
@@ -74,7 +90,7 @@ def check(
 ) -> bool:
     """Compare or write a snapshot. Return False if there is none, and none is to be written."""
     option = request.config.option
-    path = os.path.join(folder_of(request.path), f"{subject.name}.txt")
+    path = path_of(folder_of(request.path), subject.name)
     exists = os.path.isfile(path)
     writing = getattr(option, "update_snapshots", False) or (
         getattr(option, "update_new_snapshots_only", False) and not exists

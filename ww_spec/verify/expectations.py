@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +14,7 @@ from ww_spec.language.plan import Place
 from ww_spec.language.problems import unknown
 from ww_spec.language.shapes import Entry
 from ww_spec.verify.faults import Fault, difference, shared_start
-from ww_spec.verify.order import names, rule_of
+from ww_spec.verify.order import names, only_begins, rule_of, short
 from ww_spec.verify.replay import Replay
 from ww_spec.verify.transcript import briefings, cause, ending
 
@@ -87,45 +87,58 @@ def _message(wanted: Text, at: Place, replay: Replay) -> Faults:
 
 
 def _ran(wanted: list[Text], at: Place, replay: Replay) -> Faults:
-    remaining, previous = iter(replay.labels), ""
-    for name in wanted:
-        if not any(_is_called(name, label, replay) for label in remaining):
-            earlier = _visits(name, replay)
+    reached, previous = -1, ""
+    for name, visits in _visits(wanted, replay):
+        following = next((position for position in visits if position > reached), None)
+        if following is None:
             where = f" after `{previous}`" if previous else ""
-            actual = "it did not run after that" if earlier else "it never ran"
-            step = earlier[-1] if earlier else None
+            actual = "it did not run after that" if visits else "it never ran"
+            step = visits[max(visits)] if visits else None
             yield Fault(name.at, f"expected `{name}` to run{where}, but {actual}", step=step)
             return
-        previous = name
+        reached, previous = following, name
 
 
 def _never(wanted: list[Text], at: Place, replay: Replay) -> Faults:
-    for name in wanted:
-        if visits := _visits(name, replay):
-            yield Fault(name.at, f"expected `{name}` never to run, but it did", step=visits[0])
+    for name, visits in _visits(wanted, replay):
+        if visits:
+            yield Fault(
+                name.at, f"expected `{name}` never to run, but it did", step=visits[min(visits)]
+            )
 
 
 def _times(wanted: Mapping[Text, int], at: Place, replay: Replay) -> Faults:
-    for name, count in wanted.items():
-        if len(visits := _visits(name, replay)) != count:
+    for name, visits in _visits(wanted, replay):
+        if len(visits) != (count := wanted[name]):
             message = f"expected `{name}` to run {count} time(s), but it ran {len(visits)} time(s)"
-            yield Fault(name.at, message, step=visits[-1] if visits else None)
+            yield Fault(name.at, message, step=visits[max(visits)] if visits else None)
 
 
-def _visits(name: str, replay: Replay) -> list[Label]:
-    return [label for label in replay.labels if _is_called(name, label, replay)]
+def _visits(wanted: Iterable[Text], replay: Replay) -> Iterator[tuple[Text, dict[int, Label]]]:
+    """Yield each name, with each time that its step was done by its position in the run.
 
-
-def _is_called(name: str, label: Label, replay: Replay) -> bool:
-    return name in names(label) or name == rule_of(replay.plan, label)
+    A group, or the like, counts as it begins, unless some work has the same name.
+    """
+    plan = replay.plan
+    work: defaultdict[str, dict[int, Label]] = defaultdict(dict)
+    begun: defaultdict[str, dict[int, Label]] = defaultdict(dict)
+    for position, (kind, label, *_) in enumerate(replay.of("handed_in", "ran", "started")):
+        if kind != "started":
+            for title in (*names(label), rule_of(plan, label)):
+                work[title][position] = label
+        elif plan and only_begins(plan.workflows[label.workflow].nodes[label.node]):
+            for title in names(label):
+                begun[title][position] = label
+    return ((name, work[short(name)] or begun[short(name)]) for name in wanted)
 
 
 def _together(wanted: list[Text], at: Place, replay: Replay) -> Faults:
+    titles = [short(name) for name in wanted]
     # A replay runs each child in one go, so an open child stands for any one of its own steps.
     inside: defaultdict[str, set[str]] = defaultdict(set)
     for label in replay.labels:
         if not label.child:
-            inside[label.scope.partition("/")[0]].update(set(names(label)) & set(wanted))
+            inside[label.scope.partition("/")[0]].update(set(names(label)) & set(titles))
     stages = {
         (t.request.label.workflow, t.request.label.node)
         for t in replay.turns
@@ -137,7 +150,7 @@ def _together(wanted: list[Text], at: Place, replay: Replay) -> Faults:
             {*names(each), *(inside[each.child] if (each.workflow, each.node) in stages else ())}
             for each in labels
         ]
-        if _can_share_out(wanted, offers):
+        if _can_share_out(titles, offers):
             return
     yield Fault(at, "expected these to be open at the same time, but they never were")
 

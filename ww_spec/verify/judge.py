@@ -1,18 +1,18 @@
 """Whether a scenario passes, and if not, the report that says why."""
 
-import re
 from collections.abc import Iterator
 from textwrap import indent
 
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import Files
-from ww_spec.language.plan import Check, Place, Plan
-from ww_spec.language.problems import printable, unknown
+from ww_spec.language.plan import Place, Plan
+from ww_spec.language.problems import printable
 from ww_spec.language.shapes import Entry
 from ww_spec.verify.expectations import compare
 from ww_spec.verify.faults import Fault, Played
 from ww_spec.verify.replay import Replay
 from ww_spec.verify.script import Script, UnscriptedError
+from ww_spec.verify.spelling import misspelt, strangers
 from ww_spec.verify.suite import Suite
 from ww_spec.verify.transcript import ending, headlines
 
@@ -23,7 +23,10 @@ _LAST_STEPS = 25
 def check(scenario: Entry, suite: Suite) -> Played:
     """Play a scenario as a test of its own project."""
     played = play(scenario, suite.plan, suite.extensions, suite.project.files)
-    return played._replace(faults=[*played.faults, *misspelt(scenario, suite.plan)])
+    faults = played.faults or list(strangers(scenario, played.replay))
+    told = {fault.at for fault in faults}
+    faults += [fault for fault in misspelt(scenario, suite.plan) if fault.at not in told]
+    return played._replace(faults=faults)
 
 
 def play(
@@ -85,26 +88,6 @@ def _findings(expect: Entry, plan: Plan, replay: Replay) -> Iterator[Fault]:
     for code in expect["findings"]:
         if all(finding.code != code for finding in found):
             yield Fault(code.at, f"expected the finding `{code}`, but the run does not show it")
-
-
-def misspelt(scenario: Entry, plan: Plan) -> Iterator[Fault]:
-    """Yield each name whose absence is expected, and that no run could ever show."""
-    expect = scenario.get("expect", {})
-    absent = [
-        *expect.get("never", ()),
-        *(name for name, count in expect.get("times", {}).items() if not count),
-        *(name for name, endings in expect.get("loops", {}).items() if not endings),
-    ]
-    if not absent:
-        return
-    nodes = [node for workflow in plan.workflows.values() for node in workflow.nodes]
-    known = {name for node in nodes for name in (node.name, node.path) if name}
-    known |= {node.does.rule.id for node in nodes if isinstance(node.does, Check)}
-    for name in absent:
-        bare = re.sub(r"( \((repair|verify|input)\))?( \[.*\])?$", "", name)
-        # Inside a called workflow, a path starts with that of the call.
-        if not any(bare == each or bare.endswith(f"/{each}") for each in known):
-            yield Fault(name.at, unknown("step", bare, sorted(known)))
 
 
 def report(played: Played, suite: Suite) -> str:

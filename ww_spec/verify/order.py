@@ -5,7 +5,19 @@ from collections.abc import Iterable
 
 from ww_spec.engine.requests import Choose, Label, Request, StartChild, Stop
 from ww_spec.language.nodes import Text
-from ww_spec.language.plan import Check, Place, Plan
+from ww_spec.language.plan import (
+    Approval,
+    Call,
+    Check,
+    Group,
+    Handoff,
+    Loop,
+    Node,
+    Parallel,
+    Place,
+    Plan,
+    RunChild,
+)
 
 _PHASES: dict[type, str] = {Choose: "outcome", Stop: "stop", StartChild: "child"}
 
@@ -15,6 +27,18 @@ def names(label: Label) -> tuple[str, ...]:
     title, entry = label.title, label.entry
     own = len(label.name)
     return (entry, label.path + entry[own:], title, label.path + title[own:])
+
+
+def short(name: str) -> str:
+    """Return a name without the `ext/VENDOR/NAME/handlers:` that ww.yaml has before it."""
+    return name.partition(":")[2] if name.startswith("ext/") and ":" in name else name
+
+
+def only_begins(node: Node) -> bool:
+    """Say whether a node is a step that begins, though nobody hands it in and no command runs."""
+    if isinstance(node.does, Group):
+        return bool(node.role and node.children)
+    return isinstance(node.does, Loop | Parallel | Call | Approval | Handoff | RunChild)
 
 
 def rule_of(plan: Plan | None, label: Label) -> str:

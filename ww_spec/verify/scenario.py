@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ww_spec.language.files import Source
 from ww_spec.language.grammar import FLAG, INVARIANTS, NAMED, SETTING, maybe
-from ww_spec.language.nodes import Text, parse_yaml
+from ww_spec.language.nodes import Raw, Text, is_null, parse_yaml
 from ww_spec.language.problems import Problems
 from ww_spec.language.shapes import (
     INVALID,
@@ -24,8 +24,19 @@ from ww_spec.language.shapes import (
     Word,
 )
 
-_WORD = Word()
+
+class _Given(Word):
+    """Text. Whoever writes `~` for it means none, not that character."""
+
+    def fits(self, node: Raw) -> bool:
+        return super().fits(node) and not (node == "~" and is_null(node))
+
+
+_WORD = _Given()
 _WORDS = ListOf(_WORD)
+# With nothing in them, these would hold of any run.
+_SOME = ListOf(_WORD, empty=False)
+_TYPED = Either(_WORD, ListOf(Anything()), MapOf(Anything()))
 _VALUES = MapOf(_WORD)
 _METADATA = MapOf(Either(_WORD, _WORDS))
 _ENTRY: Keys = {
@@ -67,7 +78,7 @@ ANSWER = Record(
     {
         "artifact": (_WORD, "The result."),
         "summary": (_WORD, "The handover."),
-        "variables": (MapOf(Either(_WORD, Anything())), "The values that it hands back."),
+        "variables": (MapOf(_TYPED), "The values that it hands back."),
         "metadata": (_METADATA, "The metadata that it saves; a list for an `append` path."),
         "outcome": (_WORD, "The outcome of an assessment."),
         "loop": (Choice("break", "continue"), "How it leaves the round."),
@@ -132,14 +143,17 @@ EXPECT = Record(
         "status": (Choice("completed", "stopped", "refused"), "How the run ends."),
         "reason": (_WORD, "Why it stopped."),
         "steps": (_WORDS, "Everything that was done, in order."),
-        "commands": (ListOf(_WORDS), "Every `argv` command, in order."),
-        "message": (_WORD, "Part of the message of the stop or the refusal that ends it."),
-        "ran": (_WORDS, "Steps that ran in this order, among others."),
-        "never": (_WORDS, "Steps that never ran."),
+        "commands": (ListOf(ListOf(Word())), "Every `argv` command, in order."),
+        "message": (SETTING, "Part of the message of the stop or the refusal that ends it."),
+        "ran": (_SOME, "Steps that ran in this order, among others."),
+        "never": (_SOME, "Steps that never ran."),
         "times": (MapOf(Number(0)), "How often steps ran."),
-        "together": (_WORDS, "Steps that were open at the same time."),
-        "instructions": (MapOf(Either(_WORD, _WORDS)), "Text that a step's agent was given."),
-        "variables": (MapOf(maybe(Either(_WORD, Anything()))), "Final values; `~` for none."),
+        "together": (_SOME, "Steps that were open at the same time."),
+        "instructions": (
+            MapOf(Either(SETTING, ListOf(SETTING, empty=False))),
+            "Text that a step's agent was given.",
+        ),
+        "variables": (MapOf(maybe(_TYPED)), "Final values; `~` for none."),
         "metadata": (MapOf(maybe(Either(_WORD, _WORDS))), "Final metadata; `~` for none."),
         "items": (_STANDINGS, "How items were left, by ID."),
         "children": (_STANDINGS, "How children were left, by ID."),
@@ -162,7 +176,7 @@ SCENARIO = Record(
         "modes": (_WORDS, "The selected modes."),
         **_PROJECT,
         "runtime": (Choice("single", "auto"), "The runtime."),
-        "inputs": (MapOf(Either(_WORD, Anything())), "The workflow's inputs."),
+        "inputs": (MapOf(_TYPED), "The workflow's inputs."),
         "metadata": (_METADATA, "What earlier runs have saved."),
         "values": (_VALUES, "Extensions' values, by template name."),
         "agent": (maybe(MapOf(per_visit(ANSWER))), "The agent's answers, by step."),

@@ -93,6 +93,7 @@ class Script:
         self._decisions: list[Text | Entry] = list(scenario.get("operator", ()))
         self._outcomes: dict[tuple[str, str], Text] = {}  # handed in, and not yet asked for
         self._verdicts: dict[str, Text | None] = {}  # None once a verifier has given it
+        self._idle: dict[Place, str] = {}  # keys that meant nothing where they were used
         # A scenario about a refusal must be able to leave a value out.
         self._fills_in = scenario.get("expect", {}).get("status") != "refused"
 
@@ -121,7 +122,7 @@ class Script:
     def unused(self, completed: bool) -> list[tuple[Place, str]]:
         """Return what was scripted to no purpose."""
         found = [*self._answers.unused("answer"), *self._fakes.unused("fake")]
-        found += self._order.unused()
+        found += [*self._order.unused(), *self._idle.items()]
         found += [(each.at, "this decision was never asked for") for each in self._decisions]
         found += [(r.at, f"no verifier judged `{r}`") for r in self._verdicts.values() if r]
         if completed:
@@ -224,6 +225,10 @@ class Script:
                 lines = f"commands:\n  {label.name}: {{stdout: '{usual.stdout}'}}"
                 raise UnscriptedError(execute, "the items", lines)
             return usual
+        if "values" in fake and not handler:
+            self._idle[fake.place("values")] = (
+                f"`{label.name}` is no extension's handler; it gives a value by its `stdout`"
+            )
         if fake.get("stderr"):
             world.trace("stderr", fake["stderr"])
         error = f"timed out after {execute.program.timeout:g} s" if fake.get("timeout") else ""
