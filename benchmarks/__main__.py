@@ -2,10 +2,11 @@
 
 import sys
 
-from benchmarks import commands, plugin
+from benchmarks import commands, growth, plugin
 
 PARTS = [commands.small, commands.long, commands.items, commands.lint, commands.guard]
 PARTS += [commands.parallel, plugin.explore, plugin.snapshots, plugin.replay, plugin.conformance]
+PARTS += [growth.steps, growth.collection, growth.tasks, growth.files]
 BY_NAME = {part.__name__: part for part in PARTS}
 
 if unknown := set(sys.argv[1:]) - BY_NAME.keys():

@@ -21,6 +21,7 @@ class Call(NamedTuple):
     folder: Path
     reset: Callable[[], object] = lambda: None  # before each run, and not timed
     stdin: str = ""
+    codes: tuple[int, ...] = (0,)
 
 
 class Timing(NamedTuple):
@@ -112,7 +113,7 @@ def run(call: Call) -> Timing:
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in call.codes or b"Traceback" in log.read_bytes():
         raise SystemExit(f"{call.argv} exited {process.returncode}:\n{log.read_text()[-3000:]}")
     return Timing(seconds, usage.ru_maxrss / 1024)
 
