@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -101,3 +102,14 @@ def project(tmp_path, environment):
     root = tmp_path / "my project"
     root.mkdir()
     return Project(root.resolve(), dict(environment))
+
+
+@pytest.fixture
+def unprivileged(project):
+    """Call ww so that permissions bind it. Root has to give up the right to override them."""
+    drop = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+    if drop and (not shutil.which("setpriv") or subprocess.run([*drop, "true"]).returncode):
+        pytest.skip("root can read and write anywhere here")
+    return lambda *words: subprocess.run(
+        [*drop, WW, *words], cwd=project.root, env=project.env, capture_output=True, text=True
+    )

@@ -164,6 +164,33 @@ def test_files_of_a_repository_inside_the_project_count(project):
     assert project.lines("seen") == ["lib/a.txt"]
 
 
+def test_files_that_git_would_pass_over_count(project):
+    project.write({"assumed": "a", "skipped": "a", "sparse": "a"})
+    checked(project, """shell: 'echo "$WW_STEP_CHANGED_FILES" > seen'""", git=True)
+    project.git("update-index", "--assume-unchanged", "assumed")
+    project.git("update-index", "--skip-worktree", "skipped", "sparse")
+    (project.root / "sparse").unlink()
+    project.write({"assumed": "b", "skipped": "b", "git~1": "", "uncommitted/a": ""})
+    project.git("-C", "uncommitted", "init", "-q")
+    project.complete()
+    assert project.lines("seen") == ["assumed", "git~1", "skipped", "uncommitted/a"]
+    assert project.git("ls-files", "-v", "assumed", "skipped") == "h assumed\nS skipped\n"
+
+
+def test_a_file_that_cannot_be_read_counts(project, unprivileged):
+    checked(project, """shell: 'echo "$WW_STEP_CHANGED_FILES" > seen'""", git=True)
+    (project.root / "closed").touch(0o000)
+    assert unprivileged("complete", "T", "--artifact=a", "--summary=s").returncode == 0
+    assert project.lines("seen") == ["closed"]
+
+
+def test_no_check_passes_beside_a_name_that_git_cannot_hold(project):
+    checked(project, "argv: ['true']", git=True)
+    project.write({".GIT/a": ""})
+    assert ".GIT/a" in project.complete(code=1)
+    assert project.step() != "completed"
+
+
 def test_rules_about_changed_lines_in_a_subfolder_of_a_repository(project):
     outer = project.root
     project.root = outer / "app"

@@ -8,7 +8,21 @@ from functools import cache
 
 from ww_spec.live.store import remove
 
-_NESTED = re.compile(rb"\x00160000 [^\t]*\t([^\x00]*)")
+# Lines of `ls-files -v --stage`: a repository inside this one, and a file that git was told to
+# assume unchanged (a small letter) or to skip (S).
+_NESTED = re.compile(rb"\x00. 160000 [^\t]*\t([^\x00]*)")
+_OVERLOOKED = re.compile(rb"\x00([a-zS]) [^\t]*\t([^\x00]*)")
+_SETTINGS = (
+    "core.splitIndex=false",
+    "core.safecrlf=false",
+    "core.looseCompression=1",
+    "core.quotePath=false",
+    # Each of these would have git pass over some changed files.
+    "core.ignoreStat=false",
+    "core.sparseCheckout=false",
+    "core.protectNTFS=false",
+    "core.protectHFS=false",
+)
 
 
 class GitTree:
@@ -47,8 +61,7 @@ class GitTree:
         try:
             if os.path.exists(real_index):
                 shutil.copy2(real_index, index)  # it knows which files need not be read again
-            self._need("add", "--all", "--ignore-errors", "--", prefix, allowed=1)
-            self._take_in_nested(prefix)
+            self._take_in(prefix)
             name = self._need("write-tree").strip()
             if prefix != ".":
                 listed = self._need("ls-tree", "-d", name.decode(), "--", prefix).split()
@@ -58,19 +71,57 @@ class GitTree:
         self.name, self.prefix = name.decode(), "" if prefix == "." else prefix
         return True
 
-    def _take_in_nested(self, prefix: str) -> None:
-        """Put the files of each repository inside this one where git notes only its commit."""
-        listing = b"\0" + self._need("ls-files", "--stage", "-z", "--", prefix)
-        for found in _NESTED.findall(listing):
-            path = os.fsdecode(found)
-            folder = os.path.join(self.top, path)
-            inner = os.path.exists(f"{folder}/.git") and self.of(folder, self.cache_folder)
-            if inner:
-                self.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] += (
-                    ":" + inner.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"]
-                )
-                self._need("update-index", "--force-remove", "--", path)
-                self._need("read-tree", f"--prefix={path}/", inner.name)
+    def _take_in(self, prefix: str) -> None:
+        """Bring our index up to date with every file that is not ignored."""
+        added = self._run("add", "--all", "--ignore-errors", "--", prefix)
+        self._output(added, allowed=1)
+        listing = b"\0" + self._listed("-v", "--stage", "--", prefix)
+        if self._stop_overlooking(_OVERLOOKED.findall(listing)):
+            self._take_in(prefix)
+            return
+        paths = _NESTED.findall(listing)
+        if added.returncode:
+            left = self._listed("--others", "--modified", "--exclude-standard", "--", prefix)
+            paths += [path.rstrip(b"/") for path in left.split(b"\0")[:-1]]
+        for path in dict.fromkeys(map(os.fsdecode, paths)):
+            if os.path.isdir(os.path.join(self.top, path)):
+                self._take_in_nested(path)
+            else:
+                self._take_in_unreadable(path)
+
+    def _stop_overlooking(self, entries: list[tuple[bytes, bytes]]) -> bool:
+        """Take the marks off these files in our index. Say whether any came off."""
+        # What a sparse checkout leaves out has not been deleted.
+        top = os.fsencode(self.top)
+        paths = b"".join(
+            path + b"\0"
+            for mark, path in entries
+            if mark.upper() != b"S" or os.path.lexists(os.path.join(top, path))
+        )
+        for option in ("--no-assume-unchanged", "--no-skip-worktree") if paths else ():
+            self._need("update-index", option, "-z", "--stdin", given=paths)
+        return bool(paths)
+
+    def _take_in_unreadable(self, path: str) -> None:
+        """Let a file's size and time stand for its content."""
+        if os.path.lexists(full := os.path.join(self.top, path)):
+            status = os.lstat(full)
+            stamp = b"%d %d" % (status.st_size, status.st_ctime_ns)
+            blob = self._need("hash-object", "-w", "--stdin", given=stamp).decode().strip()
+            self._need("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
+
+    def _take_in_nested(self, path: str) -> None:
+        """Put the files of a repository inside this one where git notes only its commit."""
+        folder = os.path.join(self.top, path)
+        if inner := os.path.exists(f"{folder}/.git") and self.of(folder, self.cache_folder):
+            self.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] += (
+                ":" + inner.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"]
+            )
+            self._need("update-index", "--force-remove", "--", path)
+            self._need("read-tree", f"--prefix={path}/", inner.name)
+
+    def _listed(self, *words: str) -> bytes:
+        return self._need("ls-files", "-z", *words)
 
     def changes(self, since: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Return the files that were added or changed, and those that were deleted."""
@@ -113,11 +164,13 @@ class GitTree:
         done = self._run("diff-tree", "-r", "--no-renames", *options, since, self.name, "--")
         return None if done.returncode else done.stdout
 
-    def _run(self, *words: str) -> "subprocess.CompletedProcess[bytes]":
-        return _git(self.top, self.env, *words)
+    def _run(self, *words: str, given: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+        return _git(self.top, self.env, *words, given=given)
 
-    def _need(self, *words: str, allowed: int = 0) -> bytes:
-        done = self._run(*words)
+    def _need(self, *words: str, given: bytes = b"") -> bytes:
+        return self._output(self._run(*words, given=given))
+
+    def _output(self, done: "subprocess.CompletedProcess[bytes]", allowed: int = 0) -> bytes:
         if not 0 <= done.returncode <= allowed:
             cause = done.stderr.decode(errors="replace").strip()
             raise OSError(f"the files in {self.top} could not be surveyed: {cause}")
@@ -130,12 +183,8 @@ def _environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in outer}
 
 
-def _git(folder: str, env: dict[str, str], *words: str) -> "subprocess.CompletedProcess[bytes]":
-    settings: tuple[str, ...] = (
-        "core.splitIndex=false",
-        "core.safecrlf=false",
-        "core.looseCompression=1",
-    )
-    settings += ("core.quotePath=false",)
-    argv = ["git", *(word for setting in settings for word in ("-c", setting)), *words]
-    return subprocess.run(argv, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True)
+def _git(
+    folder: str, env: dict[str, str], *words: str, given: bytes = b""
+) -> "subprocess.CompletedProcess[bytes]":
+    argv = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *words]
+    return subprocess.run(argv, cwd=folder, env=env, input=given, capture_output=True)
