@@ -2,6 +2,8 @@
 
 import pytest
 
+from .test_commands import at_terminal
+
 STEPS = """
 - one: One.
 - count: ~
@@ -93,3 +95,27 @@ def test_a_child_is_replanned_through_its_parent(project):
     assert "Construct." in project.call("next", "T", "--replan")
     project.complete(task="T/a")
     assert "Construct." in project.call("run", "T")
+
+
+def test_a_renamed_command_is_not_rerun_without_confirmation(midway):
+    midway.steps(STEPS.replace("- count", "- tally"))
+    assert "done again: count" in midway.call("next", "T", "--replan", code=1)
+    assert midway.lines("runs") == ["old"]
+
+
+GATE, SHIP = "- gate: Ship it?\n  approval: true\n", "- ship: ~\n  argv: [touch, shipped]\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [(GATE + SHIP, SHIP), (GATE + SHIP, SHIP + GATE), ("- one: One.\n" + GATE + SHIP, SHIP)],
+)
+def test_only_a_person_lets_an_edit_lift_a_gate(project, before, after):
+    project.steps(before)
+    project.start(code=None)
+    project.steps(after)
+    assert "Only a person" in project.call("next", "T", "--replan", "--yes", code=1)
+    assert at_terminal(project, "next", "T", "--replan", "--yes", typed="n\n")[0] == 1
+    assert not (project.root / "shipped").exists()
+    at_terminal(project, "next", "T", "--replan", typed="y\n")
+    assert (project.root / "shipped").exists()

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from ww_spec import engine
 from ww_spec.engine import RefusedError, State
 from ww_spec.engine.answers import HandIn, Ran
-from ww_spec.engine.requests import Execute, Request, Stop
-from ww_spec.language.plan import Node, Place, Plan, Workflow
+from ww_spec.engine.requests import Approve, Execute, Request, Stop
+from ww_spec.language.plan import Approval, Node, Place, Plan, Workflow
 from ww_spec.language.problems import InvalidFileError
 from ww_spec.live import claims, plans, tasks
 from ww_spec.live.runs import Entry, Run
@@ -42,6 +42,10 @@ def examine(run: Run, remarks: list[str]) -> Edit | None:
     except InvalidFileError as error:
         remarks[:] = [f"{error.problems[0].at} has a mistake, so the task keeps its saved plan."]
         return None
+    # Compiling took time, in which another call may have ended the run.
+    run.refresh()
+    if not (pending := run.pending()):
+        return None
     new, sources = project.plan, plans.checksums(project.files.consulted)
     entered = [workflow for _, _, workflow in run.events("began")]
     workflows = list(dict.fromkeys([run.start.workflow, *entered]))
@@ -51,11 +55,11 @@ def examine(run: Run, remarks: list[str]) -> Edit | None:
         more = len(lines) - _LINES_SHOWN
         shown = "\n".join([*lines[:_LINES_SHOWN], *[f"and {more} more"] * (more > 0)])
         message = f"The workflow was edited since the task began:\n{shown}"
-        stop = Stop(REASON, run.pending()[0].label, REASON, message)
+        stop = Stop(REASON, pending[0].label, REASON, message)
         return Edit(new, sources, workflows, difference, stop)
     with run.store.writing():
         run.refresh()
-        if not difference:
+        if not difference and run.status == "open":
             run.save(run.state, run.version, whole=True)
             run.update(plan=plans.freeze(run.store, new, *workflows))
         run.update(sources=sources)
@@ -84,20 +88,32 @@ def replay(run: Run, plan: Plan) -> Replayed:
 
 
 def repeats(run: Run, edit: Edit) -> list[str]:
-    """Return the finished work that would be done again under the new plan."""
-    names = {
-        node.name
-        for workflow in tasks.bound(edit.plan, *_still_there(edit), children=False)
-        for node in edit.plan.workflows[workflow].nodes
-    }
-    dropped = {entry.seq for entry in replay(run, edit.plan).dropped}
+    """Return the finished work that the new plan may have done again."""
+    old, new = ({node.name for _, node in _nodes(plan, edit)} for plan in (run.plan, edit.plan))
     done = [
         entry.step
-        for entry in run.journal("answer")
-        if entry.seq in dropped and isinstance(entry.answer, HandIn | Ran)
-        if entry.step.partition(" [")[0].partition(" (")[0] in names
+        for entry in replay(run, edit.plan).dropped
+        if isinstance(entry.answer, HandIn | Ran)
+        # A step that is gone is not done again, unless a new one is the same by another name.
+        if new - old or entry.step.partition(" [")[0].partition(" (")[0] in new
     ]
     return list(dict.fromkeys(done))
+
+
+def lifted_gates(run: Run, edit: Edit) -> list[str]:
+    """Return the approval gates that the new plan drops, or that no longer hold the run up."""
+    old, new = (
+        {(name, node.path) for name, node in _nodes(plan, edit) if isinstance(node.does, Approval)}
+        for plan in (run.plan, edit.plan)
+    )
+    after = {request.id for request in engine.pending(replay(run, edit.plan).state)}
+    passed = [r.label.path for r in run.pending() if isinstance(r, Approve) and r.id not in after]
+    return sorted({*passed, *(path for _, path in old - new)})
+
+
+def _nodes(plan: Plan, edit: Edit) -> list[tuple[str, Node]]:
+    names = tasks.bound(plan, *_still_there(edit, plan), children=False)
+    return [(name, node) for name in names for node in plan.workflows[name].nodes]
 
 
 def adopt(run: Run, edit: Edit) -> None:
@@ -108,13 +124,13 @@ def adopt(run: Run, edit: Edit) -> None:
     state, _, dropped = replay(run, edit.plan)
     for entry in dropped:
         run.store.rows("UPDATE journal SET kind = 'dropped' WHERE seq = ?", entry.seq)
-    digest = plans.freeze(run.store, edit.plan, *_still_there(edit))
+    digest = plans.freeze(run.store, edit.plan, *_still_there(edit, edit.plan))
     run.update(plan=digest, sources=edit.sources, kept="")
     run.save(state, run.note("replan", difference=edit.difference), whole=True)
 
 
-def _still_there(edit: Edit) -> list[str]:
-    return [name for name in edit.workflows if name in edit.plan.workflows]
+def _still_there(edit: Edit, plan: Plan) -> list[str]:
+    return [name for name in edit.workflows if name in plan.workflows]
 
 
 def _differences(old: Plan, new: Plan, workflows: list[str]) -> Iterator[str]:

@@ -70,8 +70,15 @@ def take_edits(session: Session, run: Run, adopt: bool, yes: bool) -> None:
     if not edits:
         raise RefusedError(" ".join(session.remarks) or "the workflow has not changed")
     versions = [each.version for each, _ in edits]
+    if gates := [gate for each, edit in edits if adopt for gate in replan.lifted_gates(each, edit)]:
+        effect = f"The edited workflow drops or puts off the approval of {some(gates)}."
+        if not (present() and os.isatty(1)):
+            raise RefusedError(f"{effect} Only a person agrees to that, in a terminal")
+        confirm(effect, yes=False)
     if again := [step for each, edit in edits if adopt for step in replan.repeats(each, edit)]:
-        confirm(f"The journal no longer fits from here, so this is done again: {some(again)}.", yes)
+        confirm(
+            f"The journal no longer fits from here, so this may be done again: {some(again)}.", yes
+        )
     with session.changing():
         if versions != [session.run(each.id).version for each, _ in edits]:
             raise RefusedError("another call moved the task on meanwhile")
