@@ -2,7 +2,6 @@
 
 import os
 import resource
-import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -11,8 +10,6 @@ import pytest
 
 from ww_spec.cli import COMMANDS, main
 from ww_spec.live.roots import STORE
-
-from .conftest import WW
 
 
 @pytest.fixture
@@ -43,6 +40,24 @@ def test_mistakes_in_the_command_line(started):
     assert "unknown input" in started.call("run", "-w", "w", "--variable=ww.root=/", code=1)
     assert "no ww.yaml" in started.call("status", cwd=started.root.parent, code=1)
     assert started.call("--version").startswith("ww 0.")
+
+
+def test_two_dashes_are_a_value_and_a_blank_is_none(project):
+    project.steps("- one: One.\n  variables: [{v: V.}]\n- two: Two.")
+    project.start()
+    assert "NAME=VALUE" in project.complete("--variable=--", code=2)
+    assert "in place of <value>" in project.complete("--variable=v=<value>", code=2)
+    page = project.call("complete", "T", "--artifact", "--", "--summary=--", "--variable=v=--")
+    assert "From one: -- (" in page
+
+
+@pytest.mark.parametrize(
+    "words", ["-w w --max-cost=1", "-w w --allow=make", "-w w --retry", "--model=big"]
+)
+def test_an_option_that_would_do_nothing_is_refused_first(project, words):
+    project.steps("- one: One.")
+    assert "--help" in project.call("run", "T", *words.split(), code=2)
+    assert os.listdir(project.root) == ["ww.yaml"]
 
 
 @pytest.mark.parametrize("command", sorted(set(COMMANDS) - {"guard"}))
@@ -103,14 +118,9 @@ def test_a_full_disk(started, room):
     assert "Item a" in started.call(*words)
 
 
-def test_a_read_only_folder(started):
-    # Permissions do not bind root unless it gives up the right to override them.
-    drop = ["setpriv", "--bounding-set=-dac_override"] * (os.getuid() == 0)
-    if drop and (not shutil.which("setpriv") or subprocess.run([*drop, "true"]).returncode):
-        pytest.skip("root can write anywhere here")
+def test_a_read_only_folder(started, unprivileged):
     subprocess.run(["chmod", "-R", "a-w", started.root], check=True)
-    argv = [*drop, WW, "complete", "T", "--artifact=a", "--summary=s"]
-    done = subprocess.run(argv, cwd=started.root, env=started.env, capture_output=True, text=True)
+    done = unprivileged("complete", "T", "--artifact=a", "--summary=s")
     subprocess.run(["chmod", "-R", "u+w", started.root], check=True)
     assert done.returncode == 1 and "read-only" in done.stderr
     assert started.step() == "split"

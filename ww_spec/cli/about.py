@@ -13,6 +13,19 @@ _EXIT_CODES = """\
 Exit codes: 0 done, or work is open; 1 refused, rejected or stopped; 2 a mistake in the command
 line; 128 + N ended by signal N. `ww COMMAND --help` tells more, and `ww docs` has the manual."""
 
+# Commands of `ww-agentic-workflows`, each with what takes its place.
+LEFT_OUT = {
+    **dict.fromkeys(("lookup", "inspect"), "`ww discover` lists the workflows and the open tasks"),
+    **dict.fromkeys(("onboarding", "setup"), "`ww init` sets a project up"),
+    **dict.fromkeys(("feedback", "workflow-feedback", "debug"), "`ww log` has a task's journal"),
+    **dict.fromkeys(("updates", "upgrade"), "upgrade it the way that you installed it"),
+    "hook": "remove this hook from your agent's settings; `ww init --agent NAME` adds `ww guard`",
+    "interrupted": "`ww status` lists the open tasks, and `ww run TASK` resumes one",
+    "cleanup": "it leaves nothing that needs cleaning up",
+    "config": "tasks read the configuration in the checkout",
+    "visualize": "`ww report` and `ww graph` draw workflows",
+}
+
 
 def about(word: str, arguments: list[str]) -> int:
     if word == "--version":
@@ -27,6 +40,9 @@ def about(word: str, arguments: list[str]) -> int:
             lines = [f"  {name:14}{purpose}" for name, (_, purpose) in section.items()]
             print(f"{title}:", *lines, "", sep="\n")
         print(_EXIT_CODES)
+    elif word in LEFT_OUT:
+        print(f"ww: `{word}` is left out of ww-spec: {LEFT_OUT[word]}", file=sys.stderr)
+        return 1  # with 2, a hook that still calls `ww hook` would block its agent
     else:
         message = unknown("command", word, COMMANDS).removesuffix("?")
         advice = "?" if "did you mean" in message else "; `ww --help` lists them"

@@ -1,15 +1,19 @@
-"""What there is to choose from: `ww discover`, `ww workflows` and `ww docs`."""
+"""What there is to choose from: `ww discover`, the lists that it is made of, and `ww docs`."""
 
 import argparse
 import os
 from collections.abc import Iterator
 from typing import Any
 
-from ww_spec.cli import COMMANDS, common, status
+from ww_spec.cli import common, status
 from ww_spec.language.plan import Plan
 from ww_spec.language.problems import unknown
+from ww_spec.live import library
 from ww_spec.live.pages.work import hanging
 from ww_spec.live.plans import compile_project
+from ww_spec.live.roles import RUNTIMES
+
+Entries = list[dict[str, Any]]
 
 _LEVELS = ("local", "project", "global")
 _TASKS_SHOWN = 10
@@ -17,7 +21,7 @@ _OFF = "ww is turned off for this project. Do the work without it."
 
 
 def discover(arguments: list[str]) -> int:
-    options = _options("discover", arguments)
+    options = common.json_parser("discover").parse_args(arguments)
     session = common.session(options)
     plan = compile_project(session.root).plan
     settings = plan.settings
@@ -28,10 +32,8 @@ def discover(arguments: list[str]) -> int:
         "workflows": [
             each for each in _workflows(plan) if each["startable"] and not each["manual"]
         ],
-        "modes": [{"name": name, "description": text} for name, text in plan.modes],
-        "projects": [
-            dict(zip(("name", "path", "description"), p, strict=False)) for p in plan.projects
-        ],
+        "modes": _modes(plan),
+        "projects": _projects(plan),
         "explicit_task_id": settings.task_format == "explicit",
         "unfinished_tasks": [task for task in status.listing(session) if task["step"]],
     }
@@ -39,9 +41,29 @@ def discover(arguments: list[str]) -> int:
 
 
 def workflows(arguments: list[str]) -> int:
-    options = _options("workflows", arguments)
+    options = common.json_parser("workflows").parse_args(arguments)
     found = _workflows(common.project(options).plan)
     return common.emit(options, {"workflows": found}, map(_listed, found))
+
+
+def modes(arguments: list[str]) -> int:
+    options = common.json_parser("modes").parse_args(arguments)
+    return _list("modes", options, _modes(common.project(options).plan))
+
+
+def projects(arguments: list[str]) -> int:
+    options = common.json_parser("projects").parse_args(arguments)
+    return _list("projects", options, _projects(common.project(options).plan))
+
+
+def runtimes(arguments: list[str]) -> int:
+    found = [{"name": name, "description": text} for name, text in RUNTIMES.items()]
+    return _list("runtimes", common.json_parser("runtimes").parse_args(arguments), found)
+
+
+def agents(arguments: list[str]) -> int:
+    found = [{"name": name, "directory": folder} for name, folder in library.FOLDERS.items()]
+    return _list("agents", common.json_parser("agents").parse_args(arguments), found, "directory")
 
 
 def docs(arguments: list[str]) -> int:
@@ -62,13 +84,23 @@ def docs(arguments: list[str]) -> int:
     return 0
 
 
-def _options(command: str, arguments: list[str]) -> argparse.Namespace:
-    made = common.parser(command, f"{COMMANDS[command][1].capitalize()}.")
-    made.add_argument("--json", action="store_true", help="print JSON")
-    return made.parse_args(arguments)
+def _modes(plan: Plan) -> Entries:
+    return [{"name": name, "description": text} for name, text in plan.modes]
 
 
-def _workflows(plan: Plan) -> list[dict[str, Any]]:
+def _projects(plan: Plan) -> Entries:
+    return [{"name": p.name, "path": p.path, "description": p.description} for p in plan.projects]
+
+
+def _list(kind: str, options: argparse.Namespace, found: Entries, told: str = "description") -> int:
+    return common.emit(options, {kind: found}, (_entry(each, told) for each in found))
+
+
+def _entry(entry: dict[str, Any], told: str = "description") -> str:
+    return hanging(f"- {entry['name']}: ", entry[told]).removesuffix(": ")
+
+
+def _workflows(plan: Plan) -> Entries:
     return [
         {
             "name": each.name,
@@ -100,8 +132,7 @@ def _discovered(found: dict[str, Any], ww: str) -> Iterator[str]:
     for kind in ("modes", "projects"):
         if found[kind]:
             yield f"{kind.capitalize()} (--{kind[:-1]} NAME):"
-        for each in found[kind]:
-            yield hanging(f"- {each['name']}: ", each["description"]).removesuffix(": ")
+        yield from map(_entry, found[kind])
     task = "<task>" if found["explicit_task_id"] else "[<task>]"
     yield f'Start: {ww} run {task} --workflow <name> --requirements "<the request, in full>"'
     yield "If the request names a ticket, that is the task's ID. Then do as each page says."

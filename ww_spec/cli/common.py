@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from ww_spec.cli import COMMANDS
 from ww_spec.live import roots
 
 if TYPE_CHECKING:
@@ -31,11 +32,18 @@ class _Parser(argparse.ArgumentParser):
             self.error(unknown("option", extra[0].partition("=")[0], self._option_string_actions))
         if extra:
             self.error(f"unexpected `{extra[0][:100]}`; put a value with spaces in quotes")
-        for name, value in vars(options).items():
-            # Bytes that are no text stay only in paths, since nothing else could be stored.
-            if isinstance(value, str) and not value.isascii() and name not in _PATHS:
-                setattr(options, name, value.encode(errors="replace").decode())
         return options
+
+    def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
+        # Bytes that are no text stay only in paths, since nothing else could be stored.
+        if action.dest not in _PATHS and not str(action.metavar).endswith("PATH"):
+            arg_strings = [os.fsencode(word).decode(errors="replace") for word in arg_strings]
+        if not (action.option_strings and arg_strings == ["--"]):
+            return super()._get_values(action, arg_strings)
+        # Before Python 3.13, argparse takes this value for the end of the options, and drops it.
+        value = self._get_value(action, "--")
+        self._check_value(action, value)
+        return value
 
     def _joined(self, arguments: Iterable[str]) -> Iterable[str]:
         """Have an option take the next word as its value, even one that starts with `-`."""
@@ -43,7 +51,7 @@ class _Parser(argparse.ArgumentParser):
         for word in words:
             takes_one = word in known and known[word].nargs is None
             if takes_one and (value := next(words, None)) is not None:
-                yield from (word, value) if value in known or value == "--" else [f"{word}={value}"]
+                yield from (word, value) if value in known else [f"{word}={value}"]
             else:
                 yield word
 
@@ -61,6 +69,29 @@ def parser(command: str, description: str) -> argparse.ArgumentParser:
     )
     made.add_argument("--root", help="the project's folder (default: the nearest with a ww.yaml)")
     return made
+
+
+def json_parser(command: str) -> argparse.ArgumentParser:
+    """Return a parser for a command that is described by its line in `ww --help`."""
+    purpose = COMMANDS[command][1]
+    made = parser(command, f"{purpose[0].upper()}{purpose[1:]}.")
+    made.add_argument("--json", action="store_true", help="print JSON")
+    return made
+
+
+def left_out(made: argparse.ArgumentParser, names: str, instead: str) -> None:
+    """Answer options of `ww-agentic-workflows` that have no counterpart with what to do instead."""
+
+    class LeftOut(argparse.Action):
+        def __call__(self, _: Any, options: Any, values: Any, name: str | None = None) -> None:
+            made.error(f"{name} is left out of ww-spec: {instead}")
+
+    made.add_argument(*names.split(), action=LeftOut, nargs="*", help=argparse.SUPPRESS)
+
+
+def always_so(made: argparse.ArgumentParser, names: str) -> None:
+    """Accept options of `ww-agentic-workflows` that ask for what is done anyway."""
+    made.add_argument(*names.split(), action="store_true", help=argparse.SUPPRESS)
 
 
 def root(options: argparse.Namespace) -> str:

@@ -1,5 +1,6 @@
 """The commands for a task's items and children."""
 
+import sys
 from collections.abc import Iterator
 
 from ww_spec.cli import common
@@ -8,37 +9,61 @@ from ww_spec.cli.options import Options, Parser
 from ww_spec.engine import RefusedError
 from ww_spec.engine.answers import Change, Records
 from ww_spec.engine.requests import AgentWork, Item
+from ww_spec.engine.values import item_value
 from ww_spec.language.problems import unknown
+from ww_spec.language.templates import ITEM_VALUES
 from ww_spec.live import addressing
 from ww_spec.live.pages import data
 from ww_spec.live.pages.work import hanging
 from ww_spec.live.runs import Run
 from ww_spec.live.session import Session
 
+_CONTEXT = "the `items` step that holds it; refused if not the open one"
+
 
 def items(arguments: list[str]) -> int:
-    made = shared.task_parser("items")
-    shared.add_run(made)
-    options, _, run = shared.opened(made, arguments)
-    found = _all_items(run)
+    options, _, run = shared.opened(_looking("items"), arguments)
+    found = _all_items(run, options.context)
     lines = (line for each in found for line in _described(each))
     return common.emit(options, {"items": [data.item(each) for each in found]}, lines)
 
 
 def item(arguments: list[str]) -> int:
-    made = _one("item")
-    shared.add_run(made)
+    made = _looking("item")
+    which = made.add_mutually_exclusive_group(required=True)
+    which.add_argument("--id", help="the item's ID")
+    which.add_argument("--by", type=shared.pair, metavar="NAME=VALUE", help="or one of its fields")
+    made.add_argument("--get", metavar="NAME", help="print one value, such as text or field.url")
     options, _, run = shared.opened(made, arguments)
-    known = {each.id: each for each in _all_items(run)}
-    if options.id not in known:
-        raise RefusedError(unknown("item", options.id, known))
-    return common.emit(options, data.item(known[options.id]), _described(known[options.id]))
+    found = _the_item(_all_items(run, options.context), options)
+    if options.get is None:
+        return common.emit(options, data.item(found), _described(found))
+    names = [*ITEM_VALUES, *(f"field.{name}" for name, _ in found.fields)]
+    if options.get not in names:
+        raise RefusedError(unknown("value", options.get, names))
+    value = item_value(found, options.get)
+    if options.json or sys.stdout.isatty():
+        return common.emit(options, value, [value])
+    print(value)  # for a script, exactly as it is
+    return 0
+
+
+def _the_item(known: list[Item], options: Options) -> Item:
+    found = [each for each in known if each.id == options.id or options.by in each.fields]
+    if len(found) == 1:
+        return found[0]
+    if options.by:
+        raise RefusedError(f"{len(found)} items have `{'='.join(options.by)}`")
+    if found:
+        raise RefusedError(f"{len(found)} `items` steps hold `{options.id}`; give --context")
+    raise RefusedError(unknown("item", options.id, [each.id for each in known]))
 
 
 def add_item(arguments: list[str]) -> int:
     made = _adding("add-item")
+    made.add_argument("--context", help=_CONTEXT)
     made.add_argument("--refers-to", default="", metavar="ID", help="the item that it repeats")
-    options, session, run = shared.opened(made, arguments)
+    options, session, run = shared.opened_now(made, arguments)
     added = _new(options)._replace(refers_to=options.refers_to)
     return _record(session, run, options, Records(items=(added,)), "")
 
@@ -55,7 +80,9 @@ def update_item(arguments: list[str]) -> int:
     made = _one("update-item")
     _add_entry(made, required=False)
     shared.add_item_change(made)
-    options, session, run = shared.opened(made, arguments)
+    common.left_out(made, "--notes", "keep them in a field: --field notes=TEXT")
+    common.left_out(made, "--refers-to", "remove the item, and add it with --refers-to")
+    options, session, run = shared.opened_now(made, arguments)
     depends_on = shared.listed(options.depends_on)
     change = shared.item_change(options, id=options.id, text=options.text, depends_on=depends_on)
     return _change(session, run, options, change)
@@ -64,7 +91,7 @@ def update_item(arguments: list[str]) -> int:
 def resolve_item(arguments: list[str]) -> int:
     made = _marking("resolve-item")
     shared.add_text(made, "actual-solution", "what was done about it")
-    options, session, run = shared.opened(made, arguments)
+    options, session, run = shared.opened_now(made, arguments)
     change = Change(options.id, actual_solution=options.actual_solution, resolved=True)
     if options.reopen:
         change = change._replace(resolved=False, reported=False)
@@ -72,12 +99,12 @@ def resolve_item(arguments: list[str]) -> int:
 
 
 def report_item(arguments: list[str]) -> int:
-    options, session, run = shared.opened(_marking("report-item"), arguments)
+    options, session, run = shared.opened_now(_marking("report-item"), arguments)
     return _change(session, run, options, Change(options.id, reported=not options.reopen))
 
 
 def remove_item(arguments: list[str]) -> int:
-    options, session, run = shared.opened(_one("remove-item"), arguments)
+    options, session, run = shared.opened_now(_one("remove-item"), arguments)
     return _record(session, run, options, Records(removed=(options.id,)), options.id)
 
 
@@ -94,24 +121,31 @@ def update_child(arguments: list[str]) -> int:
     return _record(session, run, options, Records(child_changes=(change,)), key)
 
 
+def _looking(command: str) -> Parser:
+    made = shared.task_parser(command)
+    shared.add_run(made)
+    made.add_argument("--context", help="the `items` step that holds them")
+    return made
+
+
 def _one(command: str) -> Parser:
-    made = shared.task_parser(command, step=command != "item")
+    made = shared.task_parser(command, step=True)
     made.add_argument("--id", required=True, help="the item's ID")
+    made.add_argument("--context", help=_CONTEXT)
     return made
 
 
 def _marking(command: str) -> Parser:
     made = _one(command)
     made.add_argument("--reopen", action="store_true", help="take the mark back")
-    made.add_argument(
-        "--context", help="the `items` step that holds it; refused if not the open one"
-    )
     return made
 
 
 def _adding(command: str) -> Parser:
     made = shared.task_parser(command, step=True)
-    made.add_argument("--id", default="", help="its ID (default: a numbered one)")
+    made.add_argument(
+        "--id", default="", type=shared.filled_in, help="its ID (default: a numbered one)"
+    )
     _add_entry(made, required=True)
     shared.add_pairs(made, "field", "one of its own fields")
     return made
@@ -148,13 +182,19 @@ def _record(session: Session, run: Run, options: Options, records: Records, key:
     return common.emit(options, {"task_id": run.task, "id": key}, [f"Recorded {key}."])
 
 
-def _all_items(run: Run) -> list[Item]:
+def _all_items(run: Run, context: str | None) -> list[Item]:
+    """Return the items of one `items` step; or of those that are open; or else of all."""
     collections = run.state.collections
-    contexts = {r.form.context for r in run.pending() if isinstance(r, AgentWork)} & set(
-        collections
+    names = sorted(name for name in collections if name != "children")
+    if context and context not in names:
+        raise RefusedError(unknown("context", context, names))
+    wanted = (
+        {context}
+        if context
+        else {r.form.context for r in run.pending() if isinstance(r, AgentWork)}
     )
-    names = contexts or [name for name in collections if name != "children"]
-    return [each for name in sorted(names) for each in collections[name].listed()]
+    names = [name for name in names if name in wanted] or names
+    return [each for name in names for each in collections[name].listed()]
 
 
 def _described(entry: Item) -> Iterator[str]:

@@ -10,6 +10,7 @@ from ww_spec.cli.options import Options, Parser
 from ww_spec.engine import RefusedError
 from ww_spec.engine.answers import Answer, Change, Chosen, Dispute, GiveUp, HandIn, Records, Verdict
 from ww_spec.engine.requests import AgentWork, Choose, Item
+from ww_spec.language.plan import Assess
 from ww_spec.live import addressing, artifacts
 from ww_spec.live.runs import Open, Run
 from ww_spec.live.session import Session
@@ -20,28 +21,22 @@ def complete(arguments: list[str], command: str = "complete") -> int:
     _add_hand_in(made, leaves_loop=command == "loop")
     options, session, run = shared.opened(made, arguments)
     try:
-        to = _work(session, run, options, outcome=bool(options.outcome))
+        # An outcome that comes alone may be for an assessment that was handed in without one.
+        to = _work(session, run, options, outcome=bool(options.outcome and not options.artifact))
     except RefusedError as refusal:
-        if not (options.artifact or "").strip():
-            raise
-        path = artifacts.save_draft(run, "", options.artifact)
-        raise RefusedError(f"{refusal}\nYour artifact is kept in {path}") from None
+        raise _keeping(refusal, run, "", options.artifact or "") from None
     if isinstance(to.request, Choose):
         return _answer(session, to, Chosen(options.outcome), options)
     noted = {"by": options.by or [], "adjustments": options.adjustments or ""}
     artifact = options.artifact or artifacts.draft(run, to.request.id)
     try:
         with session.changing():
+            _check_goto(to, options.goto)
             _note_talk(to, options)
             session.submit(to, _hand_in(to.request, options, artifact), **noted)
     except RefusedError as refusal:
-        if not artifact.strip():
-            raise
-        path = artifacts.save_draft(run, to.request.id, artifact)
-        run.refresh()
-        still_open = any(request.id == to.request.id for request in run.pending())
-        kept = "; leave it out when you try again" if still_open else f" in {path}"
-        raise RefusedError(f"{refusal}\nYour artifact is kept{kept}.") from None
+        still_open = session.is_open(to)
+        raise _keeping(refusal, run, to.request.id * still_open, artifact) from None
     artifacts.drop_draft(run, to.request.id)
     return _go_on(session, run, options)
 
@@ -72,6 +67,7 @@ def interact(arguments: list[str]) -> int:
     ending = made.add_mutually_exclusive_group()
     ending.add_argument("--end", action="store_true", help="the conversation is over")
     ending.add_argument("--pause", action="store_true", help="it goes on later")
+    common.left_out(made, "--await", "there is no web page; talk, and give --operator-said")
     options, session, run = shared.opened(made, arguments)
     to = _work(session, run, options)
     with session.changing():
@@ -79,7 +75,7 @@ def interact(arguments: list[str]) -> int:
             raise RefusedError("there is nothing to record; give --operator-said or --choice")
         if options.end and not (options.choice or run.journal("said", to.request.id)):
             raise RefusedError("record what the operator said or chose before the end")
-        session.submit(to, Records(choice=options.choice or "", talked=options.end))
+        session.submit(to, Records(choice=_choice(to.request, options), talked=options.end))
     if options.json:
         return common.show(session, run, options, first=False)
     return common.emit(options, None, ["Recorded." + " Now hand the step in." * options.end])
@@ -90,6 +86,27 @@ def _work(session: Session, run: Run, options: Options, outcome: bool = False) -
     to = addressing.pick(session, run, kinds, options.step, BEGAN)
     shared.caller(options, run).check(to)
     return to
+
+
+def _keeping(refusal: RefusedError, run: Run, request: str, artifact: str) -> RefusedError:
+    """Keep a refused artifact: for the next attempt at `request`, or with none, for its author."""
+    if not artifact.strip():
+        return refusal
+    path = artifacts.save_draft(run, request, artifact)
+    again = ". Send the command again, put right, with all its options but the artifact."
+    return RefusedError(f"{refusal}\nYour artifact is kept{again if request else f' in {path}'}")
+
+
+def _check_goto(to: Open, target: str | None) -> None:
+    """`--goto` decides nothing, since the outcome does. It only has to be one that is written."""
+    if target is None:
+        return
+    label = to.request.label
+    nodes = to.run.plan.workflows[label.workflow].nodes
+    around = [n.does for n in nodes if isinstance(n.does, Assess) and n.holds(label.node)]
+    outcomes = around[-1].outcomes if around and to.request.form.outcomes else ()
+    if target not in (nodes[outcome.goto].path for outcome in outcomes if outcome.goto):
+        raise RefusedError(f"no outcome of `{label.entry}` goes to `{target}`")
 
 
 def _answer(session: Session, to: Open, answer: Answer, options: Options) -> int:
@@ -112,6 +129,7 @@ def _add_hand_in(made: Parser, leaves_loop: bool) -> None:
     shared.add_pairs(made, "variable", "a value that the step hands back")
     shared.add_pairs(made, "metadata", "a value that the step saves", "PATH=VALUE")
     made.add_argument("--outcome", default="", help="the outcome of an assessment")
+    made.add_argument("--goto", metavar="STEP", help="refuse unless an outcome leads there")
     way = made.add_mutually_exclusive_group(required=leaves_loop)
     for name in ("break", "continue"):
         way.add_argument(
@@ -128,8 +146,7 @@ def _add_hand_in(made: Parser, leaves_loop: bool) -> None:
     shared.add_item_change(made)
     shared.add_list(made, "only", "the items or children to run")
     shared.add_text(made, "adjustments", "what the operator had changed, for the journal")
-    # Nothing is dispatched here but the next page, so this is always so.
-    made.add_argument("--no-dispatch", action="store_true", help=argparse.SUPPRESS)
+    common.always_so(made, "--no-dispatch")
     shared.add_selected(made, "--selected-agent", "--selected-model", "--selected-reasoning")
 
 
@@ -137,7 +154,7 @@ def _add_talk(made: Parser) -> None:
     shared.add_text(made, "operator-said", "the operator's words")
     shared.add_text(made, "agent-said", "what the operator was told")
     made.add_argument("--transcript", type=shared.read, metavar="PATH", help="all that was said")
-    made.add_argument("--choice", help="what the operator chose")
+    made.add_argument("--choice", help="what the operator chose: its label, or its number")
 
 
 def _note_talk(to: Open, options: Options) -> bool:
@@ -150,6 +167,11 @@ def _note_talk(to: Open, options: Options) -> bool:
     return bool(said)
 
 
+def _choice(work: AgentWork, options: Options) -> str:
+    given: str = options.choice or ""
+    return addressing.choice(work.form, given) or given
+
+
 def _hand_in(work: AgentWork, options: Options, artifact: str) -> HandIn:
     change = shared.item_change(options)
     if change != Change() and not work.item:
@@ -158,7 +180,7 @@ def _hand_in(work: AgentWork, options: Options, artifact: str) -> HandIn:
         items=_entries(options.item, options.items_file),
         item_changes=(change,) * (change != Change()),
         children=_entries(options.child, options.children_file),
-        choice=options.choice or "",
+        choice=_choice(work, options),
         talked=bool((options.operator_said or options.transcript or "").strip()),
         only=shared.listed(options.only),
     )

@@ -75,6 +75,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--commit-hook", action="store_true", help="have git refuse commits that no task made"
     )
+    common.always_so(parser, "--no-input --force --hooks --skills --link-instructions")
+    common.always_so(parser, "--no-permissions --no-worktrees --no-update-gitignore")
+    settings = "--task-format --worktrees --worktree-dir --branch-format"
+    common.left_out(parser, settings, "set it in ww.json (`ww docs specification`, `ww docs git`)")
+    common.left_out(parser, "--update-gitignore", ".ww/ has git ignore it")
+    common.left_out(parser, "--permissions", "allow `ww` in your agent's own settings")
+    fewer = "--no-hooks --no-skills --no-link-instructions"
+    common.left_out(parser, fewer, "delete what you do not want of the files that it lists")
     return parser
 
 

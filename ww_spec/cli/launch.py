@@ -41,8 +41,6 @@ def launch(session: "Session", run: "Run", options: argparse.Namespace) -> int:
     from ww_spec.live.launch.contract import LaunchError
     from ww_spec.live.launch.ledger import Limits
 
-    if not options.launch:
-        raise common.UsageError("--max-cost, --max-steps and --allow go with --launch")
     limits = Limits(options.max_cost, options.max_steps)
     try:
         troubles = loop.launch(

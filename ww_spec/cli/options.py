@@ -2,16 +2,16 @@
 
 import argparse
 import json
-import os
 import sys
 from typing import Any
 
-from ww_spec.cli import COMMANDS, common
+from ww_spec.cli import common
 from ww_spec.cli.common import UsageError
 from ww_spec.engine.answers import Change
 from ww_spec.engine.requests import Item
 from ww_spec.language.plan import Pairs
 from ww_spec.language.problems import unknown
+from ww_spec.live.pages.calls import BLANKS
 from ww_spec.live.roles import Caller
 from ww_spec.live.runs import Run
 from ww_spec.live.session import Session
@@ -31,10 +31,8 @@ _ENTRY_KEYS |= {"fields": dict, "depends_on": list}
 
 
 def task_parser(command: str, optional: bool = False, step: bool = False) -> Parser:
-    purpose = COMMANDS[command][1]
-    made = common.parser(command, f"{purpose[0].upper()}{purpose[1:]}.")
+    made = common.json_parser(command)
     made.add_argument("task", nargs="?" if optional else None, help="the task's ID")
-    made.add_argument("--json", action="store_true", help="print JSON")
     made.add_argument("--role", choices=("manager", "worker"), help="in the auto runtime")
     made.add_argument("--assignment", default="", metavar="TOKEN", help="a worker's token")
     if step:
@@ -46,6 +44,15 @@ def opened(made: Parser, arguments: list[str]) -> tuple[Options, Session, Run]:
     options = made.parse_args(arguments)
     session = common.session(options)
     return options, session, session.find(options.task, getattr(options, "run", None))
+
+
+def opened_now(made: Parser, arguments: list[str]) -> tuple[Options, Session, Run]:
+    """Like `opened`, for a change: `--run` may name only the run that is under way."""
+    made.add_argument("--run", help=argparse.SUPPRESS)
+    options, session, run = opened(made, arguments)
+    if run is not session.find(options.task):
+        raise UsageError(f"run {options.run} of `{run.task}` has ended, and cannot be changed")
+    return options, session, run
 
 
 def add_run(made: Parser) -> None:
@@ -67,7 +74,7 @@ def caller(options: Options, run: Run) -> Caller:
 
 def add_text(made: Parser, name: str, purpose: str, required: bool = False) -> None:
     group = made.add_mutually_exclusive_group(required=required)
-    group.add_argument(f"--{name}", type=_typed, metavar="TEXT", help=purpose)
+    group.add_argument(f"--{name}", type=filled_in, metavar="TEXT", help=purpose)
     destination = name.replace("-", "_")
     from_file = "the same from a file, or with -, from stdin"
     group.add_argument(
@@ -77,7 +84,7 @@ def add_text(made: Parser, name: str, purpose: str, required: bool = False) -> N
 
 def add_pairs(made: Parser, name: str, purpose: str, spelling: str = "NAME=VALUE") -> None:
     common_to_both: dict[str, Any] = {"dest": name.replace("-", "_"), "action": "append"}
-    made.add_argument(f"--{name}", type=_pair, metavar=spelling, help=purpose, **common_to_both)
+    made.add_argument(f"--{name}", type=pair, metavar=spelling, help=purpose, **common_to_both)
     made.add_argument(f"--{name}-file", type=_pair_from_file, metavar="NAME=PATH", **common_to_both)
 
 
@@ -110,7 +117,7 @@ def listed(given: list[str] | None) -> tuple[str, ...] | None:
 
 
 def words(text: str) -> list[str]:
-    return [word.strip() for word in _typed(text).split(",") if word.strip()]
+    return [word.strip() for word in text.split(",") if word.strip()]
 
 
 def read(path: str) -> str:
@@ -158,16 +165,19 @@ def _entry(entry: dict[str, Any], where: str) -> Item:
     return Item(**values)
 
 
-def _typed(word: str) -> str:
-    return os.fsencode(word).decode(errors="replace")
+def filled_in(text: str) -> str:
+    if text in BLANKS:
+        raise argparse.ArgumentTypeError(f"put your own text in place of {text}")
+    return text
 
 
-def _pair(word: str) -> tuple[str, str]:
-    name, sign, value = _typed(word).partition("=")
+def pair(word: str) -> tuple[str, str]:
+    name, sign, value = word.partition("=")
     if not (name and sign):
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not `{name[:60]}`")
-    return name, value
+    return filled_in(name), filled_in(value)
 
 
 def _pair_from_file(word: str) -> tuple[str, str]:
-    return _pair(word)[0], read(word.partition("=")[2]).removesuffix("\n")
+    name, path = pair(word)
+    return name.encode(errors="replace").decode(), read(path).removesuffix("\n")

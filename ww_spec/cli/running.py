@@ -17,7 +17,11 @@ from ww_spec.live.runs import Open, Run
 from ww_spec.live.session import Session
 
 _LAUNCHING = ("launch", "max_cost", "max_steps", "allow")
-_AT_START = ("requirements", "mode", "project", "runtime", "variable", "branch_strategy")
+_AT_START = (
+    *("requirements", "mode", "project", "variable", "branch_strategy", "fresh_items"),
+    *("runtime", "agent", "model", "reasoning"),
+)
+_DECISIONS = ("outcome", "retry", "force", "replan", "keep_plan", "reassign")
 _ONLY = "the items or children to run: IDs, positions, or ranges such as 3..5"
 
 
@@ -31,17 +35,14 @@ def run(arguments: list[str]) -> int:
 
         launch.add_options(made)
     options = made.parse_args(arguments)
+    _refuse_idle_options(made, options)
     session = common.session(options)
     if options.workflow:
         started = _start(session, options)
-    elif not options.task:
-        made.error("name a task to resume, or start one with --workflow (see `ww discover`)")
-    elif given := next((name for name in _AT_START if getattr(options, name)), None):
-        made.error(f"--{given.replace('_', '-')} is for starting a task, with --workflow")
     else:
         started = session.find(options.task)
         _decide(session, started, options)
-    if any(getattr(options, name, None) not in (None, []) for name in _LAUNCHING):
+    if getattr(options, "launch", None):
         gc.enable()
         return launch.launch(session, started, options)
     session.advance(started, start_children=True)
@@ -75,6 +76,19 @@ def instruction(arguments: list[str]) -> int:
     made = shared.task_parser("instruction")
     shared.add_run(made)
     options, session, current = shared.opened(made, arguments)
+    common.show(session, current, options)
+    return 0
+
+
+def handoff(arguments: list[str]) -> int:
+    made = shared.task_parser("handoff")
+    shared.add_run(made)
+    options, session, current = shared.opened(made, arguments)
+    ended = roles.ended(current)
+    token = options.assignment or next(reversed(ended), "")
+    if roles.assignment_of(token) not in ended:
+        raise RefusedError(f"no such assignment of `{current.task}` has ended")
+    options.role, options.assignment = "worker", token
     common.show(session, current, options)
     return 0
 
@@ -116,10 +130,29 @@ def reset(arguments: list[str]) -> int:
     made = shared.task_parser("reset")
     made.add_argument("--yes", action="store_true", help="the operator has agreed")
     options, session, current = shared.opened(made, arguments)
+    if options.role == "worker":
+        raise RefusedError("a worker forgets no task; that is for the operator")
     effect = f"This deletes the journal, artifacts and children of `{current.task}`."
     terminal.confirm(effect, options.yes)
     tasks.reset(session.store, current.task)
     return common.emit(options, {"task_id": current.task}, [f"{current.task} is forgotten."])
+
+
+def _refuse_idle_options(made: Parser, options: Options) -> None:
+    """Refuse, before anything has changed, what `ww run` would otherwise pass over in silence."""
+
+    def given(names: tuple[str, ...]) -> str:
+        found = [name for name in names if getattr(options, name, None)]
+        return f"--{found[0].replace('_', '-')}" if found else ""
+
+    if not (options.workflow or options.task):
+        made.error("name a task to resume, or start one with --workflow (see `ww discover`)")
+    if options.workflow and (option := given(_DECISIONS)):
+        made.error(f"{option} is for a task that is under way; leave out --workflow")
+    if not options.workflow and (option := given(_AT_START)):
+        made.error(f"{option} is for starting a task, with --workflow")
+    if (option := given(_LAUNCHING)) not in ("", "--launch"):
+        made.error(f"{option} goes with --launch")
 
 
 def _add_start(made: Parser, required: bool) -> None:
@@ -131,11 +164,12 @@ def _add_start(made: Parser, required: bool) -> None:
     made.add_argument("--project", help="the project of ww.json to work in")
     made.add_argument("--branch-strategy", help="one of ww/git's branch_name_formats")
     made.add_argument("--fresh-items", action="store_true", help="forget the persistent items")
+    common.always_so(made, "--separate-store")
     _add_worker(made)
 
 
 def _add_worker(made: Parser) -> None:
-    made.add_argument("-r", "--runtime", choices=("single", "auto"))
+    made.add_argument("-r", "--runtime", choices=roles.RUNTIMES)
     made.add_argument("-a", "--agent", help="whose skills and profiles apply, such as codex")
     made.add_argument("--model", help="for steps that name none")
     made.add_argument("--reasoning", help="for steps that name none")
@@ -183,8 +217,7 @@ def _start(session: Session, options: Options) -> Run:
 
 def _decide(session: Session, run: Run, options: Options) -> None:
     """Give the answer that the options hold, if they hold one."""
-    decisions = ("outcome", "retry", "force", "replan", "keep_plan", "reassign", "only")
-    if not any(getattr(options, name) for name in decisions):
+    if not any(getattr(options, name) for name in (*_DECISIONS, "only")):
         return
     if shared.caller(options, run).role == "worker":
         raise RefusedError("that is for the manager to say; report back to them")

@@ -4,7 +4,7 @@ import time
 from types import UnionType
 
 from ww_spec.engine import RefusedError
-from ww_spec.engine.requests import AgentWork, Approve, Choose, StartChild, Stop
+from ww_spec.engine.requests import AgentWork, Approve, Choose, Form, StartChild, Stop
 from ww_spec.live.pages.text import activity
 from ww_spec.live.runs import Open, Run
 from ww_spec.live.session import Session
@@ -64,6 +64,13 @@ def for_records(session: Session, run: Run, step: str | None, item: str = "") ->
         return bool(form and form.verdicts), not own, not collects
 
     return Open(run, min(takers, key=unfitness))
+
+
+def choice(form: Form, given: str) -> str:
+    """Return the choice that a label or a number from 1 stands for, if any."""
+    labels = [label for label, _ in form.choices]
+    numbered = {str(number): label for number, label in enumerate(labels, 1)}
+    return given if given in labels else numbered.get(given, "")
 
 
 def _why_not(run: Run, step: str | None, waiting: list[Open]) -> str:

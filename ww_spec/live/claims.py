@@ -4,7 +4,7 @@ import os
 import shlex
 from typing import NamedTuple
 
-from ww_spec.engine.requests import Execute
+from ww_spec.engine.requests import Execute, Request
 from ww_spec.live import locks
 from ww_spec.live.runs import Run
 from ww_spec.live.store import remove
@@ -46,8 +46,13 @@ def is_orphan(run: Run, execute: Execute, claim: Claim) -> bool:
     return not locks.is_held(claim.owner) and find(run, execute) == claim
 
 
-def has_survivor(claim: Claim) -> bool:
-    return locks.is_held(claim.tag)
+def standing(run: Run, request: Request) -> str:
+    """Return `pending`, `running`, `interrupted`, or `surviving` if it has outlived its call."""
+    if not (isinstance(request, Execute) and (claim := find(run, request))):
+        return "pending"
+    if not is_orphan(run, request, claim):
+        return "running"
+    return "surviving" if locks.is_held(claim.tag) else "interrupted"
 
 
 def clear(claim: Claim) -> None:

@@ -4,7 +4,7 @@ import os
 
 from ww_spec.language.plan import Place, Plan, Work
 
-_FOLDERS = {
+FOLDERS = {
     "claudecode": ".claude",
     "claude": ".claude",
     "codex": ".codex",
@@ -60,8 +60,8 @@ def missing(
 
 
 def _folders(agent: str) -> tuple[str, ...]:
-    if agent in _FOLDERS:
-        return _FOLDERS[agent], ".agents"
+    if agent in FOLDERS:
+        return FOLDERS[agent], ".agents"
     if agent.isalnum():
         return f".{agent}", ".agents"
-    return ".agents", *dict.fromkeys(_FOLDERS.values())
+    return ".agents", *dict.fromkeys(FOLDERS.values())

@@ -9,6 +9,11 @@ from ww_spec.engine import RefusedError
 from ww_spec.engine.requests import AgentWork
 from ww_spec.live.runs import Open, Run
 
+RUNTIMES = {
+    "single": "One agent does every step.",
+    "auto": "A manager hands each assignment to a worker, with the model that its step names.",
+}
+
 
 class Caller(NamedTuple):
     role: str = ""  # manager, worker, or nothing; only an `auto` run has workers
@@ -39,6 +44,17 @@ def token(to: Open) -> str:
     assignment: str = to.request.assignment
     times = len(to.run.journal("reassign", assignment)) if assignment else 0
     return f"{assignment}-{times}" if times else assignment
+
+
+def assignment_of(token: str) -> str:
+    return token.partition("-")[0]
+
+
+def ended(run: Run) -> list[str]:
+    """Return the assignments that were worked on and have nothing open, oldest first."""
+    worked = dict.fromkeys(entry.data.get("assignment") for entry in run.journal("answer"))
+    going_on = {getattr(request, "assignment", "") for request in run.pending()}
+    return [each for each in worked if each and each not in going_on]
 
 
 def reassign(to: Open) -> None:

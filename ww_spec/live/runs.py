@@ -87,6 +87,12 @@ class Run:
     def pending(self) -> list[Request]:
         return engine.pending(self.state) if self.status == "open" else []
 
+    def child(self, request: str) -> int | None:
+        """Return the ID of the run that was started for a request, if one was."""
+        query = "SELECT id FROM runs WHERE parent = ? AND parent_request = ?"
+        found: int | None = self.store.one(query, self.id, request)
+        return found
+
     def begin(self, plan: Plan) -> tuple[State, list[Event]]:
         """Return the run's first state, under its own plan or another."""
         task = self.start

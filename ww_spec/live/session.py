@@ -75,8 +75,7 @@ class Session:
         return [self.run(each) for each in tasks.descendants(self.store, [run.id])]
 
     def child(self, run: Run, request: str) -> Run | None:
-        query = "SELECT id FROM runs WHERE parent = ? AND parent_request = ?"
-        found = self.store.one(query, run.id, request)
+        found = run.child(request)
         return self.run(found) if found else None
 
     def current(self, run: Run) -> Run:
@@ -170,7 +169,7 @@ class Session:
         """Take an answer, or raise RefusedError and change nothing."""
         run, request = to
         with self.changing():
-            if not self._is_open(to):
+            if not self.is_open(to):
                 raise RefusedError(f"`{request.label.entry}` has been answered by another call")
             text = ""
             if isinstance(answer, HandIn):
@@ -199,7 +198,7 @@ class Session:
             columns |= {"parent_request": request.id, "earlier": earlier[-1] if earlier else None}
             return self.run(tasks.create(self.store, task, run.plan, False, **columns))
 
-    def _is_open(self, to: Open) -> bool:
+    def is_open(self, to: Open) -> bool:
         to.run.refresh()
         return any(request.id == to.request.id for request in to.run.pending())
 
@@ -240,7 +239,7 @@ class Session:
     def _settle(self, to: Open, answer: Answer, **data: Any) -> bool:
         """Give an answer that another call may have given first."""
         with self.changing():
-            if self._is_open(to):
+            if self.is_open(to):
                 self.submit(to, answer, **data)
         return True
 
@@ -261,7 +260,7 @@ class Session:
         if child is None:
             due = start_children or request.automatic or request.started
             with self.changing():
-                if due and self._is_open(to):
+                if due and self.is_open(to):
                     self.start_child(to)
             return bool(due)
         if child.status == "open":

@@ -4,7 +4,7 @@ import sys
 
 from ww_spec.engine.answers import Records
 from ww_spec.engine.requests import AgentWork
-from ww_spec.live import terminal
+from ww_spec.live import addressing, terminal
 from ww_spec.live.launch.contract import LaunchError
 from ww_spec.live.pages.work import hanging
 from ww_spec.live.session import Open, Session
@@ -28,13 +28,11 @@ def hear(to: Open, agent: str, remark: str) -> str:
 def end(session: Session, to: Open) -> str:
     """Have the operator choose, if there are choices, and return the message for the agent."""
     choices = to.request.form.choices
-    known = {str(number): label for number, (label, _) in enumerate(choices, 1)}
     for number, (label, meaning) in enumerate(choices, 1):
         terminal.say(f"  {number}. {label}" + f": {meaning}" * bool(meaning))
-    known |= {label: label for label in known.values()}
     choice = ""
-    while known and not choice:
-        choice = known.get(_input("Your choice: "), "")
+    while choices and not choice:
+        choice = addressing.choice(to.request.form, _input("Your choice: "))
     session.submit(to, Records(choice=choice, talked=True))
     chose = f", and chose `{choice}`" * bool(choice)
     return f"The operator has ended the conversation{chose}. Finish the step, and hand it in."

@@ -6,6 +6,11 @@ from shlex import quote
 from ww_spec.engine.requests import AgentWork, Choose, Form, StartChild, Stop
 from ww_spec.live.runs import Run
 
+# What a caller has to fill in. None of these is taken as an answer.
+BLANKS = (
+    *("<result, in Markdown>", "<a line for the next step>", "<their words>", "<why>", "<id>"),
+    *("<text>", "<value>", "<analysis>", "<what was done>", "<the request, in full>"),
+)
 _NEEDS = {
     "processed_item": '--processed-item "<analysis>"',
     "actual_solution": '--actual-solution "<what was done>"',

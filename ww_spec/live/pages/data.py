@@ -3,7 +3,7 @@
 from typing import Any
 
 from ww_spec.engine.requests import AgentWork, Approve, Choose, Item, StartChild, Stop
-from ww_spec.live import library, roles
+from ww_spec.live import claims, library, roles
 from ww_spec.live.pages.text import Page, activity, recommended
 from ww_spec.live.runs import Open, Run
 
@@ -63,8 +63,8 @@ def state(to: Open) -> str:
             return "stopped"
         case Choose():
             return "pending"
-    words = activity(to).split()
-    return "pending" if words[1] == "due" else words[1].rstrip(",")
+    standing = claims.standing(*to)
+    return "interrupted" if standing == "surviving" else standing
 
 
 def children(run: Run) -> list[dict[str, Any]]:

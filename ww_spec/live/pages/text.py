@@ -14,6 +14,12 @@ from ww_spec.live.roles import Caller
 from ww_spec.live.runs import Open, Run
 
 _SUMMARIES = 10
+_ACTIVITIES = {
+    "pending": "is due",
+    "running": "is running in another call",
+    "interrupted": "was interrupted",
+    "surviving": "was interrupted, and a process of its own still runs",
+}
 
 
 class Page:
@@ -108,7 +114,7 @@ class Page:
         yield "Your assignment has ended. Stop, and give the manager all of this:"
         yield f"Handoff of assignment {token}"
         for entry in run.journal("answer"):
-            if entry.data.get("assignment") != token.partition("-")[0]:
+            if entry.data.get("assignment") != roles.assignment_of(token):
                 continue
             if isinstance(entry.answer, GiveUp):
                 yield hanging(f"Gave up on {entry.step}: ", entry.answer.reason)
@@ -142,14 +148,7 @@ def approval(writer: Writer, gate: Approve) -> Iterator[str]:
 
 def activity(to: Open) -> str:
     """Say how something automatic stands."""
-    claim = claims.find(*to) if isinstance(to.request, Execute) else None
-    if claim is None:
-        return "is due"
-    if not claims.is_orphan(*to, claim):
-        return "is running in another call"
-    if claims.has_survivor(claim):
-        return "was interrupted, and a process of its own still runs"
-    return "was interrupted"
+    return _ACTIVITIES[claims.standing(*to)]
 
 
 def recommended(run: Run) -> str:

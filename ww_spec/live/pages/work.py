@@ -79,8 +79,7 @@ class Writer:
 
     def results(self, request: str) -> list[Entry]:
         """Return what a request left behind: its own entry, or the hand-ins of its child task."""
-        query = "SELECT id FROM runs WHERE parent = ? AND parent_request = ?"
-        if child := self.run.store.one(query, self.run.id, request):
+        if child := self.run.child(request):
             entries = Run(self.run.store, child).journal("answer")
             return [entry for entry in entries if isinstance(entry.answer, HandIn)]
         return [entry] if (entry := self.run.result(request)) else []
