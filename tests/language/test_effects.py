@@ -88,3 +88,25 @@ def test_the_modules_of_the_language_import_one_way():
             for name in (node.module, *(f"{node.module}.{each.name}" for each in node.names))
         }
     assert "ww_spec.language.steps.work" in TopologicalSorter(imports).static_order()
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ("call: task", "this is agent work named `call`"),
+        ("handoff_to: task", "this is agent work named `handoff_to`"),
+        ("shell: make test", "this is agent work named `shell`"),
+        ("a: Écris à #12 today.", "ww.yaml:4:20: warning: YAML drops the text from this `#` on"),
+        ("{a: A., writes: ['!tests/']}", "`!` is plain text in a glob"),
+        ("{a: A., rules: [braces.md]}", "`{py,js}` is plain text in a glob"),
+        ("{a: A., variables: [{v: V., schema: {tpye: number}}]}", "did you mean `type`?"),
+        ("{a: A., rules: [docs/rules/tone.md]}", "there is no `docs/rules/tone.md`"),
+        ("call: Phone the customer.  # or write", ""),
+        ("{a: A., writes: ['{{ww.task.id}}/'], variables: [{v: V., schema: {title: T}}]}", ""),
+    ],
+)
+def test_what_is_read_otherwise_than_it_was_meant_warns(tmp_path, step, message):
+    text = f"workflows:\n  - name: task\n    steps:\n      - {step}\n"
+    rule = "---\npaths: ['*.{py,js}']\n---\nBe brief."
+    remarks = compiled(tmp_path, text, {"braces.md": rule}).remarks
+    assert [message in str(remark) for remark in remarks] == [True] * bool(message)

@@ -1,6 +1,7 @@
 """The rules between the keys of one mapping, which no shape can state."""
 
 import posixpath
+import re
 
 from ww_spec.language import templates
 from ww_spec.language.nodes import Text
@@ -23,6 +24,7 @@ CONTAINERS = ("steps", "loop", "parallel")
 CONTROLS = (*CONTAINERS, "call", "approval", "handoff_to", "workflow")
 AGENT_KEYS = ("rules", "break", "continue", "select_rules_for", "verification")
 _BUILT_IN_STAGE = ("analyze", "resolve", "report", "variables", "saves", "interactive", "choices")
+_FOREIGN_GLOB = re.compile(r"^!|\\|\{[^{},]*+,[^{}]*+\}")  # other tools' syntax
 _FORMS = {
     "before": ("requires", "since"),
     "completes_with": (),
@@ -101,6 +103,19 @@ def _inside(path: Text, problems: Problems) -> None:
         problems.error(path.at, f"`{path}` must be a relative path with no `..`")
 
 
+def _glob(glob: Text, problems: Problems) -> None:
+    if foreign := _FOREIGN_GLOB.search(glob):
+        message = (
+            f"`{foreign[0]}` is plain text in a glob; list each pattern, with `*`, `?` and `/`"
+        )
+        problems.warn(glob.at, message)
+
+
+def rule_file(entry: Entry, problems: Problems) -> None:
+    for glob in entry.get("paths", ()):
+        _glob(glob, problems)
+
+
 def check(entry: Entry, problems: Problems) -> None:
     _exclusive(entry, problems, "argv", "shell")
     _program(entry, problems)
@@ -131,6 +146,7 @@ def action(entry: Entry, problems: Problems) -> None:
     _program(entry, problems)
     for path in entry.get("writes", ()):
         _inside(path, problems)
+        _glob(path, problems)
     variables = entry.get("variables") or ()
     repeated([v if isinstance(v, Text) else v["name"] for v in variables], "variable", problems)
     _saves(entry.get("saves") or [], problems)

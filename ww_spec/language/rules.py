@@ -17,6 +17,7 @@ from ww_spec.language.shapes import INVALID, Entry
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
 _REFERENCE = re.compile(r"[\w.-]*[\w-](/([\w.-]*[\w-])?)?", re.A)
+_PATH = re.compile(r"[^\s/]*+/\S*+")
 
 
 class Declared(NamedTuple):
@@ -66,6 +67,9 @@ class Rules:
             elif _REFERENCE.fullmatch(entry):
                 self.problems.unknown(entry.at, "rule group or file", entry, self.groups)
             else:
+                if _PATH.fullmatch(entry):
+                    message = f"there is no `{entry}`, so those words are the rule"
+                    self.problems.warn(entry.at, message)
                 found.append(Declared(number, entry, Entry(entry.at), None))
         return found
 

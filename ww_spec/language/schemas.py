@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from ww_spec.language.problems import nearest, unknown
+
 
 def fault(schema: Any, of_variable: bool = True) -> str:
     """Say why a schema cannot be used, if it cannot."""
@@ -20,6 +22,15 @@ def fault(schema: Any, of_variable: bool = True) -> str:
     if of_variable and re.search(r'(?<!\\)"\$(ref|dynamicRef)":', text):
         return "a variable's schema cannot use `$ref`"
     return ""
+
+
+def misspelt(schema: Any) -> list[str]:
+    """Tell of each keyword at the top that is nearly a known one. JSON Schema would ignore it."""
+    from jsonschema import Draft202012Validator
+
+    known = [*Draft202012Validator.VALIDATORS, "then", "else", "minContains", "maxContains"]
+    odd = [key for key in schema if key not in known] if isinstance(schema, dict) else []
+    return [unknown("keyword", key, known) for key in odd if nearest(key, known, 0.75)]
 
 
 def choices(schema: Any) -> tuple[str, ...]:

@@ -38,6 +38,7 @@ RULE_FILE = Record(
         **_MAX_FIXES,
         **MODEL,
     },
+    check=conflicts.rule_file,
     advice={"contains": "write `contains_in_file` or `contains_in_diff`"},
 )
 RULE_GROUP = Record(

@@ -18,6 +18,17 @@ def in_step(builder: Builder, entry: Entry) -> None:
         _warn(builder, entry, ("interactive", "break", "continue"), where)
 
 
+def key_as_name(builder: Builder, written: Entry) -> None:
+    """The first pair of a step is its name and description, even in `- call: other`."""
+    key, text = written["name"], written.get("description")
+    workflows = builder.config.workflows
+    named = {"call": workflows, "handoff_to": workflows, "handler": builder.config.handlers}
+    is_key = key == "shell" or text in named.get(key, ())
+    if text and is_key and not written.given(*conflicts.ACTIONS, *conflicts.CONTROLS):
+        message = f"this is agent work named `{key}`; to use that key, put `name: NAME` before it"
+        builder.problems.warn(key.at, message)
+
+
 def in_action(builder: Builder, entry: Entry, what: str) -> None:
     """A handler may hold all that a step does, and only a step makes use of it all."""
     _warn(builder, entry, _OF_STEPS, f"where this handler is {what}; only a step has that")

@@ -48,6 +48,8 @@ def _schema(builder: Builder, variable: Entry) -> tuple[str, tuple[str, ...]]:
     if fault := schemas.fault(schema):
         builder.problems.error(variable["schema"].at, fault)
         return "", ()
+    for slip in schemas.misspelt(schema):
+        builder.problems.warn(variable["schema"].at, slip)
     return json.dumps(schema), schemas.choices(schema)
 
 

@@ -18,6 +18,7 @@ def compile_step(builder: Builder, written: Entry, context: Context) -> Source:
     if name == "init":
         builder.problems.error(written.at, "`init` is the built-in first step; use another name")
     builder.step_names |= {name, path}
+    idle.key_as_name(builder, written)
     entry, context = actions.with_handler(builder, written, context)
     if path.count("/") >= MAX_DEPTH:
         builder.problems.error(entry.at, f"steps are nested more than {MAX_DEPTH} deep")
