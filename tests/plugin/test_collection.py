@@ -271,3 +271,15 @@ def test_exploration_is_there_unless_left_out(release):
     assert paths()
     assert not paths("--ww-no-paths")
     assert not paths("-m", "not ww_paths")
+
+
+@pytest.mark.parametrize("options", [(), ("-n", "1")])
+def test_testpaths_does_not_hide_the_workflows(release, options):
+    one = "workflows: [{name: one, steps: [{a: A.}]}]"
+    test = "def test_it(): pass"
+    release.pytester.makeini("[pytest]\nmarkers = repairs\ntestpaths = tests")
+    release.write({"tests/test_own.py": test, "other/test_not.py": test})
+    release.write({f"{folder}/ww.yaml": one for folder in ("tests", "other", "build", ".hidden")})
+    release.write({"__ww_snapshots__/gone.ww/old.txt": "x"})
+    release.ww(*options).assert_outcomes(passed=6, failed=1)
+    release.ww("tests").assert_outcomes(passed=2)

@@ -343,3 +343,10 @@ def test_the_steps_of_concurrent_children_are_open_together(verdict, concurrency
     part = "  - {name: part, steps: [{make: Make., writes: []}, {test: Test., writes: []}]}"
     found = verdict(steps, f"{TWO_CHILDREN}expect: {{together: [{names}]}}", part)
     assert (found == "") if holds else "they never were" in found
+
+
+def test_variables_that_are_left_out_get_placeholders(verdict):
+    steps = "- {pick: Pick., variables: [{version: The version.}, {token: A secret.}]}"
+    script = "agent: {pick: {variables: {version: 2}}}\n"
+    assert verdict(steps, script + "expect: {status: completed, variables: {version: 2}}") == ""
+    assert verdict(steps, script + "expect: {status: refused, message: token}") == ""

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -39,15 +40,44 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.import_plugin("ww_spec.plugin.coverage")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """`testpaths` says where the Python tests are, and must not hide the workflows beside them."""
+    config = session.config
+    if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
+        named = {Path(os.path.abspath(arg)) for arg in config.args}
+        config.args += map(str, _ours_in(config.rootpath, named, session))
+
+
+def _ours_in(folder: Path, named: set[Path], session: pytest.Session) -> Iterator[Path]:
+    """Yield what we would collect in a folder, outside the paths that are named already."""
+    if folder in named or not os.access(folder, os.R_OK | os.X_OK):
+        return
+    for path in sorted(set(folder.iterdir()) - named):
+        is_ours = path.name == snapshots.FOLDER or _collector_for(path, session)
+        is_folder = not is_ours and path.is_dir() and not path.is_symlink()
+        if (
+            (is_ours or is_folder)
+            and path.exists()
+            and not session.ihook.pytest_ignore_collect(collection_path=path, config=session.config)
+        ):
+            yield from _ours_in(path, named, session) if is_folder else [path]
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name == "ww.yaml":
-        return ProjectFile.from_parent(parent, path=file_path)
-    if file_path.name.endswith(SUFFIX):
-        return ScenarioFile.from_parent(parent, path=file_path)
-    if f".{file_path.name}".endswith(".ww.yml"):
-        return MisnamedFile.from_parent(parent, path=file_path)
-    if file_path.suffix in (".md", ".markdown") and _is_wanted(file_path, parent):
-        return MarkdownFile.from_parent(parent, path=file_path)
+    kind = _collector_for(file_path, parent)
+    return kind.from_parent(parent, path=file_path) if kind else None
+
+
+def _collector_for(path: Path, parent: pytest.Collector) -> type[pytest.Module] | None:
+    if path.name == "ww.yaml":
+        return ProjectFile
+    if path.name.endswith(SUFFIX):
+        return ScenarioFile
+    if f".{path.name}".endswith(".ww.yml"):
+        return MisnamedFile
+    if path.suffix in (".md", ".markdown") and _is_wanted(path, parent):
+        return MarkdownFile
     return None
 
 

@@ -192,7 +192,7 @@ class Script:
         yield HandIn(
             artifact=str(given.get("artifact", usual.artifact)),
             summary=str(given.get("summary", usual.summary)),
-            variables=_texts(given["variables"]) if "variables" in given else usual.variables,
+            variables=tuple(dict(usual.variables + _texts(given.get("variables", {}))).items()),
             metadata=_repeated(given["metadata"]) if "metadata" in given else usual.metadata,
             loop=str(given.get("loop", "")),
             verdicts=self._judge(work, given.get("verdicts", {})),
