@@ -96,12 +96,11 @@ def test_the_modules_of_the_language_import_one_way():
         ("call: task", "this is agent work named `call`"),
         ("handoff_to: task", "this is agent work named `handoff_to`"),
         ("shell: make test", "this is agent work named `shell`"),
-        ("a: Écris à #12 today.", "ww.yaml:4:20: warning: YAML drops the text from this `#` on"),
         ("{a: A., writes: ['!tests/']}", "`!` is plain text in a glob"),
         ("{a: A., rules: [braces.md]}", "`{py,js}` is plain text in a glob"),
         ("{a: A., variables: [{v: V., schema: {tpye: number}}]}", "did you mean `type`?"),
         ("{a: A., rules: [docs/rules/tone.md]}", "there is no `docs/rules/tone.md`"),
-        ("call: Phone the customer.  # or write", ""),
+        ("call: Phone the customer.", ""),
         ("{a: A., writes: ['{{ww.task.id}}/'], variables: [{v: V., schema: {title: T}}]}", ""),
     ],
 )

@@ -20,7 +20,6 @@ MAX_NODES = 2_000_000  # with aliases written out
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _NO_BREAK_SPACE = re.compile(r"^[ -]*+(?:[\w.-]++:)?\xa0", re.MULTILINE)
-_HASH_IN_TEXT = re.compile(r" #\w")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}]|[^\s\[\]{}:,"]+')
 
 
@@ -141,7 +140,7 @@ class _Tree:
 
 def parse_yaml(text: str, file: str, problems: Problems, first_line: int = 1) -> Raw | None:
     """Return the document's root, or None after telling why it cannot be read."""
-    tree, has_hashes = _Tree(problems), _HASH_IN_TEXT.search(text)
+    tree = _Tree(problems)
 
     def place(mark: Any) -> Place:
         return Place(file, mark.line + first_line, mark.column + 1)
@@ -155,8 +154,6 @@ def parse_yaml(text: str, file: str, problems: Problems, first_line: int = 1) ->
             if kind is yaml.ScalarEvent:
                 plain = not event.style and not event.tag
                 tree.scalar(event.value, place(event.start_mark), plain, event.anchor)
-                if has_hashes and plain and " " in event.value:
-                    _warn_if_cut(place(event.end_mark), problems)
             elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
                 tree.start(place(event.start_mark), event.anchor)
             elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
@@ -182,13 +179,6 @@ def parse_yaml(text: str, file: str, problems: Problems, first_line: int = 1) ->
             problems.error(documents[1].at, "a second YAML document; remove the `---` before it")
         return documents[0] if documents else pairs_at((), Place(file, first_line))
     return None
-
-
-def _warn_if_cut(end: Place, problems: Problems) -> None:
-    """In `Close issue #12 today`, the text ends after `issue`."""
-    if _HASH_IN_TEXT.match(problems.line(end), end.column - 1):
-        message = "YAML drops the text from this `#` on; quote the text, or put a space after `#`"
-        problems.warn(end._replace(column=end.column + 1), message)
 
 
 def _syntax_message(error: yaml.MarkedYAMLError) -> str:
