@@ -40,6 +40,20 @@ def nested(plain=20, outer=20, inner=40, staged=20, checks=1):
     return _file([*steps("plain", plain), loop("outside", body)], hooks={"before_complete": hooks})
 
 
+def optional_fields(count):
+    """Each assessment in an item's stages may save a field, and the last stage reads them all."""
+
+    def ask(number):
+        save = _work("save", saves=[{f"item.field.f{number}": "A value."}])
+        return {
+            "name": f"ask{number}",
+            "steps": [{"assess": {"question": "Well?", "positive": {"steps": [save]}}}],
+        }
+
+    last = {"name": "last", "argv": ["use", *(f"{{{{ww.item.field.f{n}}}}}" for n in range(count))]}
+    return _file([_work("collect", items={"steps": [*map(ask, range(count)), last]})])
+
+
 def branches(count, length, **more):
     def branch(name):
         steps = [_work(f"{name}-{n}") for n in range(length)]

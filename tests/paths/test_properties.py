@@ -1,12 +1,19 @@
 """What must hold of the engine and the explorer for any workflow."""
 
+import math
+from contextlib import suppress
+from unittest.mock import patch
+
 import pytest
-from hypothesis import HealthCheck, assume, given, note, seed, settings
+from hypothesis import HealthCheck, assume, event, given, note, seed, settings
 from hypothesis import strategies as st
 
 from ww_spec.engine import RefusedError, codec
 from ww_spec.engine.requests import Stop
+from ww_spec.verify.diff.calls import agent_calls
+from ww_spec.verify.mutation import AlreadyFailingError, trial, verdicts
 from ww_spec.verify.paths import findings, sampling, scenarios
+from ww_spec.verify.paths.detours import Detours
 from ww_spec.verify.paths.graph import explore
 from ww_spec.verify.paths.position import leaves
 from ww_spec.verify.paths.stepping import Stepper
@@ -66,6 +73,10 @@ class Seen:
         self.symptoms = Symptoms(plan)
         self.events, self.faults, self.completes, self.concurrent = set(), set(), False, False
 
+    @property
+    def shown(self):
+        return (self.events, self.faults, self.completes)
+
     def add(self, step, position):
         for kind, label, detail, _ in step.events:
             if kind in ("started", "done", "chose"):
@@ -87,36 +98,49 @@ def enumerated(stepper, mishaps, most_steps):
         (step, position), left = todo.pop()
         seen.add(step, position)
         for leaf, moves in stepper.options(position):
-            limit = getattr(leaf.request, "reason", "").startswith(
-                ("loop", "goto", "assess", "hando", "pass")
-            )
             for move in moves:
-                if (cost := move.mishap or limit) <= left:
-                    try:
-                        todo.append(
-                            (stepper.advance(position, leaf.request, move, None), left - cost)
-                        )
-                    except RefusedError:
-                        continue
+                if (cost := cost_of(leaf.request, move)) <= left:
+                    with suppress(RefusedError):
+                        advance = stepper.advance(position, leaf.request, move, None)
+                        todo.append((advance, left - cost))
     return seen, not todo
+
+
+def cost_of(request, move):
+    limits = ("loop", "goto", "assess", "hando", "pass")
+    return bool(move and move.mishap) or getattr(request, "reason", "").startswith(limits)
+
+
+def within(graph, mishaps):
+    """Return what the graph shows on paths with only so many mishaps."""
+    seen, most_left = Seen(graph.stepper.plan), {}
+    todo = [(edge, mishaps) for edge in graph.starts]
+    while todo:
+        edge, left = todo.pop()
+        if (left := left - cost_of(edge.step.request, edge.step.move)) >= 0:
+            seen.add(edge.step, graph.positions[edge.target])
+            if left > most_left.get(edge.target, -1):
+                most_left[edge.target] = left
+                todo += [(following, left) for following in graph.after(edge.target)]
+    return seen
 
 
 def assert_agrees(suite, most_steps=2500):
     graph = explore(suite.plan, "main", suite.extensions, max_states=3000)
     if not graph.exhaustive:
         return False
-    explored = Seen(suite.plan)
-    for edge in graph.edges():
-        explored.add(edge.step, graph.positions[edge.target])
-    found = findings.of(graph)
-    plain, _ = enumerated(graph.stepper, 2, most_steps)
-    if plain.concurrent and any(finding.stop for finding in found):
-        # One order is enough to fail, though it may hide what lies in another branch.
-        assert plain.completes <= explored.completes
-    else:
-        assert plain.faults <= {finding.identity for finding in found}
+    found, explored = findings.of(graph), within(graph, math.inf)
+    plain, complete = enumerated(graph.stepper, 2, most_steps)
+    assert explored.faults <= {finding.identity for finding in found}
+    assert plain.completes <= explored.completes
+    # One order is enough to fail, though it may hide what lies in another branch.
+    if not (plain.concurrent and any(finding.stop for finding in found)):
+        assert plain.faults <= explored.faults
         assert plain.events <= explored.events
-        assert plain.completes <= explored.completes
+        # Unless the graph has something that takes more mishaps than the enumeration tries.
+        if complete and within(graph, 2).shown == explored.shown:
+            assert plain.shown == explored.shown
+            event("equal")
     # The other way round, all that exploration tells of can be made to happen.
     for finding in found:
         if finding.scenario:
@@ -135,6 +159,29 @@ def assert_agrees(suite, most_steps=2500):
 @over_projects(size=4, examples=40)
 def test_exploration_agrees_with_a_plain_enumeration(suite, data):
     assume(assert_agrees(suite))
+
+
+@over_projects(size=5, examples=40)
+def test_a_failure_that_is_walked_once_counts_in_every_visit(suite, data):
+    def calls():
+        plan = suite.plan._replace(invariants=())
+        graph = explore(plan, "main", suite.extensions, 1000, budgets=True)
+        assume(graph.exhaustive)
+        return agent_calls(graph)
+
+    with patch.object(Detours, "_traceless", return_value=()):
+        in_full = calls()
+    assert calls() == in_full
+
+
+@over_projects(size=4, examples=20)
+def test_no_invariant_notices_an_edit_that_is_not_walked(suite, data):
+    assume(suite.plan.invariants)
+    assume(explore(suite.plan, "main", suite.extensions, 150).exhaustive)
+    with suppress(AlreadyFailingError):
+        quick = list(verdicts(suite))
+        with patch.object(trial, "only_bystanders", return_value=False):
+            assert quick == list(verdicts(suite))
 
 
 @pytest.mark.slow

@@ -20,6 +20,7 @@ EDITED = [{"name": "i", "before": "join", "requires": "b7-4", "since": "edits"}]
         pytest.param(large.nested(), 6000, [], id="a hundred steps in loops, with checks"),
         pytest.param(large.nested(3, 3, 2, 1, checks=10), 4000, [], id="ten checks on each step"),
         pytest.param(large.optional_saves(30, read=False), 300, [], id="thirty invariants"),
+        pytest.param(large.optional_fields(20), 1000, [], id="twenty fields of an item"),
         pytest.param(large.branches(8, 5), 50, [], id="eight branches"),
         pytest.param(large.branches(8, 5, invariants=JOINED), 50, [], id="one event in each"),
         pytest.param(large.branches(8, 5, invariants=RACED), 60, ["invariant"], id="a race"),
@@ -27,7 +28,9 @@ EDITED = [{"name": "i", "before": "join", "requires": "b7-4", "since": "edits"}]
     ],
 )
 def test_every_path_is_walked_in_few_states(text, most, codes):
-    result = Checker(suite_of(text), max_states=most, sample=False).workflow("main")
+    result = Checker(
+        suite_of(text, {"ww.json": '{"items": "each"}'}), max_states=most, sample=False
+    ).workflow("main")
     assert [finding.code for finding in result.findings] == codes
     assert result.exhaustive
 

@@ -55,13 +55,11 @@ def points(workflow: Workflow, node: Node) -> list[Point]:
 def all_points(workflows: Iterable[Workflow]) -> Worded:
     found: Worded = {}
     for workflow in workflows:
-        steps = {node.path: node.name for node in workflow.nodes if node.role == "step"}
-        names = Counter(steps.values())
+        written = {(node.name, node.at) for node in workflow.nodes if node.role}
+        names = Counter(name for name, _ in written)
         for node in workflow.nodes:
-            is_vague = node.role in ("step", "") and names[node.name] > 1
-            for point, words in _worded(
-                workflow, node, node.path if is_vague else node.name
-            ).items():
+            name = node.path if names[node.name] > 1 else node.name
+            for point, words in _worded(workflow, node, name).items():
                 # A rule that an extension ships is not the project's to cover.
                 if not os.path.isabs(point.at.file):
                     found.setdefault(point, words)

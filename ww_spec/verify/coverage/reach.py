@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.plan import Plan
 from ww_spec.verify.coverage.branches import Point, all_points, hits
+from ww_spec.verify.paths import uses
 from ww_spec.verify.paths.graph import Graph, explore
 
 
@@ -25,7 +26,7 @@ def searches(plan: Plan, extensions: Extensions, wanted: Set[Point]) -> Iterator
     startable = [name for name, workflow in plan.workflows.items() if not workflow.unstartable]
     for way in ("own", "others", "forced"):
         for name in startable if wanted else ():
-            reached = plan.reach(name)
+            reached = uses.reach(plan, name)
             among = {"own": reached[:1], "others": reached[1:], "forced": reached}[way]
             if points := {point for each in among for point in own[each] if point in wanted}:
                 forces = (lambda _: True) if way == "forced" else None

@@ -1,17 +1,13 @@
 """A project's points, and how many of them are covered."""
 
 import os
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
-from ww_spec.language.builder import Builder, Context
 from ww_spec.language.plan import Place
 from ww_spec.language.project import Project
-from ww_spec.language.shapes import Entry
-from ww_spec.language.steps.actions import with_handler
-from ww_spec.language.steps.step import compile_step
 from ww_spec.verify.coverage.branches import Point, Worded, all_points
-from ww_spec.verify.written import spots
+from ww_spec.verify.paths import handlers
 
 
 class Line(NamedTuple):
@@ -70,25 +66,13 @@ def count(project: Project, hit: Set[Point], unreachable: Set[Point]) -> Coverag
     known = all_points(project.plan.workflows.values())
     counted = {point: words for point, words in known.items() if point not in unreachable}
     covered = counted.keys() & hit
-    for user, handler in _uses(project):
-        if Point(user) in counted:
-            counted.setdefault(Point(handler.at), f"the handler `{handler['name']}` is used")
-            covered |= {Point(handler.at)} if Point(user) in hit else set()
+    for user, name in handlers.copies(project):
+        if Point(user.at) in counted:
+            handler = Point(project.config.handlers[name].at)
+            counted.setdefault(handler, f"the handler `{name}` is used")
+            covered |= {handler} if Point(user.at) in hit else set()
     dead = {p: words for p, words in known.items() if p not in counted and not p.branch}
     return Coverage(counted, frozenset(covered), dead)
-
-
-def _uses(project: Project) -> Iterator[tuple[Place, Entry]]:
-    """Yield each place that copies a root handler, with the handler."""
-    config = project.config
-    builder = Builder(project.shared.with_config(config), Entry(Place()), [], compile_step)
-    for route, entry, at in spots(config) if config.handlers else ():
-        if len(route) > 2:
-            named = Entry(at).over(entry)
-            if isinstance(route[-1], str):
-                named.setdefault("name", route[-1])  # an outcome goes by its label
-            for name in with_handler(builder, named, Context())[1].handlers:
-                yield at, config.handlers[name]
 
 
 def merged(parts: Iterable[tuple[str, Coverage]]) -> Coverage:

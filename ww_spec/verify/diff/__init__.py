@@ -5,9 +5,11 @@ from typing import NamedTuple
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.plan import Plan
 from ww_spec.verify.diff import changes, order
-from ww_spec.verify.diff.behaviour import Past, agent_calls, pasts
+from ww_spec.verify.diff.behaviour import Past, pasts
+from ww_spec.verify.diff.calls import agent_calls
 from ww_spec.verify.diff.steps import Names, steps
 from ww_spec.verify.diff.wording import Section, code, listed, render
+from ww_spec.verify.paths import uses
 from ww_spec.verify.paths.graph import explore
 from ww_spec.verify.sameness import changed_workflows
 
@@ -27,7 +29,7 @@ def compare(old: Plan, new: Plan, extensions: Extensions) -> list[Section]:
     sections = [Section("Project", list(changes.of_project(old, new)))]
     for name in new.workflows | old.workflows:
         plans = [plan for plan in (old, new) if name in plan.workflows]
-        reached = {each for plan in plans for each in plan.reach(name)}
+        reached = {each for plan in plans for each in uses.reach(plan, name)}
         if changed.isdisjoint(reached) and old.settings.limits == new.settings.limits:
             continue
         names = Names(plans, name)

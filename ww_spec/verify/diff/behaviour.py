@@ -1,12 +1,10 @@
 """What holds on all of a workflow's paths: what comes before what, and how many agent calls."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ww_spec.engine import Event
-from ww_spec.engine.requests import AgentWork, Stop
 from ww_spec.language.plan import (
     Approval,
     Call,
@@ -20,7 +18,7 @@ from ww_spec.language.plan import (
 )
 from ww_spec.verify.diff.steps import Names
 from ww_spec.verify.paths import uses
-from ww_spec.verify.paths.graph import OUTSIDE, Edge, Graph
+from ww_spec.verify.paths.graph import OUTSIDE, Graph
 
 END = ""  # the run's completion, among the names of steps
 
@@ -73,7 +71,7 @@ def pasts(graph: Graph, names: Names) -> dict[str, Past]:
     known, todo, queued = {OUTSIDE: _NOTHING}, deque([OUTSIDE]), {OUTSIDE}
     while todo:
         queued.remove(state := todo.popleft())
-        for edge in _leaving(graph, state):
+        for edge in graph.after(state):
             past = known[state]
             for event in edge.step.events:
                 past = after(event, past)
@@ -87,22 +85,18 @@ def pasts(graph: Graph, names: Names) -> dict[str, Past]:
     return {name: beside.corrected(name, past) for name, past in found.items()}
 
 
-def _leaving(graph: Graph, state: int) -> list[Edge]:
-    return graph.starts if state == OUTSIDE else graph.after(state)
-
-
 class _Beside:
     """Parallel branches are walked in one order, which says nothing of the order in a real run."""
 
     def __init__(self, plan: Plan, start: str, names: Names) -> None:
         self.others: dict[str, set[str]] = {}  # the steps that may come before or after each
         self.edits: set[str] = set()  # the steps beside which files may change
-        owners = {id(n): name for name in plan.reach(start) for n in plan.workflows[name].nodes}
+        owners = {id(n): each.name for each in uses.reached(plan, start) for n in each.nodes}
 
         def named(nodes: Iterable[Node]) -> set[str]:
             return {names.of(owners[id(node)], node) for node in nodes}
 
-        for workflow in plan.reach(start):
+        for workflow in uses.reach(plan, start):
             nodes = plan.workflows[workflow].nodes
             for node in (node for node in nodes if isinstance(node.does, Parallel)):
                 branches = [uses.with_calls(plan, workflow, child) for child in node.children]
@@ -117,43 +111,8 @@ class _Beside:
 
     def corrected(self, name: str, past: Past) -> Past:
         others = self.others.get(name, ())
-        always = frozenset(each for each in past.always if each.partition("=")[0] not in others)
-        return Past(always, frozenset() if name in self.edits else past.fresh & always, past.maybe)
-
-
-def agent_calls(graph: Graph) -> tuple[int, int | None] | None:
-    """Return the fewest and the most hand-ins of a run that completes with no stop, if one does.
-
-    The most is None if there is no bound.
-    """
-
-    def onward(state: int) -> Iterator[Edge]:
-        for edge in _leaving(graph, state):
-            repeats = edge.step.move and getattr(edge.step.move.answer, "interrupted", False)
-            if not (repeats or isinstance(edge.step.request, Stop)):
-                yield edge
-
-    def cost(edge: Edge) -> int:
-        return isinstance(edge.step.request, AgentWork)
-
-    fewest, todo = {OUTSIDE: 0}, deque([OUTSIDE])
-    into: dict[int, list[Edge]] = {}
-    while todo:
-        for edge in onward(todo.popleft()):
-            calls = fewest[edge.source] + cost(edge)
-            into.setdefault(edge.target, []).append(edge)
-            if calls < fewest.get(edge.target, calls + 1):
-                fewest[edge.target] = calls
-                (todo.append if cost(edge) else todo.appendleft)(edge.target)
-    ends = [state for state in graph.ends if state in fewest]
-    if not ends:
-        return None
-    least = min(fewest[state] for state in ends)
-    most: dict[int, int] = {}
-    sources = {state: {edge.source for edge in edges} for state, edges in into.items()}
-    try:
-        for state in TopologicalSorter(sources).static_order():
-            most[state] = max((most[e.source] + cost(e) for e in into.get(state, ())), default=0)
-    except CycleError:
-        return least, None
-    return least, max(most[state] for state in ends)
+        always, maybe = (
+            frozenset(each for each in part if each.partition("=")[0] not in others)
+            for part in (past.always, past.maybe)
+        )
+        return Past(always, frozenset() if name in self.edits else past.fresh & always, maybe)

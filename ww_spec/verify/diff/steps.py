@@ -17,6 +17,7 @@ from ww_spec.language.plan import (
     Work,
     Workflow,
 )
+from ww_spec.verify.paths import uses
 
 # The fields worth telling of, by the key that sets each. The others follow from these, or from
 # the steps around.
@@ -119,7 +120,7 @@ class Names:
         self._start = start
         self._vague: set[tuple[str, str]] = set()
         for plan in plans:
-            for workflow in map(plan.workflows.__getitem__, plan.reach(start)):
+            for workflow in uses.reached(plan, start):
                 paths: dict[str, str] = {}
                 for node in workflow.nodes:
                     if node.role == "step" and paths.setdefault(node.name, node.path) != node.path:
@@ -127,7 +128,7 @@ class Names:
                     for outcome in node.does.outcomes if isinstance(node.does, Assess) else ():
                         self._vague.add((workflow.name, outcome.label))
         written = [
-            {self.of(name, n) for name in plan.reach(start) for n in plan.workflows[name].nodes[1:]}
+            {self.of(each.name, n) for each in uses.reached(plan, start) for n in each.nodes[1:]}
             for plan in plans
         ]
         self.kept = set.intersection(*written)

@@ -12,6 +12,7 @@ from ww_spec.language.plan import Place
 from ww_spec.language.project import Project
 from ww_spec.language.shapes import Entry
 from ww_spec.language.steps.actions import short_name
+from ww_spec.verify.paths.handlers import is_hook
 from ww_spec.verify.written import Route, Spot, spots, without
 
 # The lists that can lose a member, and what a member is.
@@ -34,6 +35,7 @@ class Edit(NamedTuple):
     what: str  # such as "drop the step `tests`"
     route: Route
     value: Any  # what stands there afterwards
+    may_be_idle: bool = False  # as when a run stops where it would have ended anyway
 
 
 def edits(project: Project) -> list[Edit]:
@@ -51,7 +53,7 @@ def edits(project: Project) -> list[Edit]:
 
 
 def _has_filters(spot: Spot) -> bool:
-    return spot.route[0] == "rules" or (spot.route[-2] in PHASES and len(spot.route) > 2)
+    return spot.route[0] == "rules" or is_hook(spot)
 
 
 def _called(member: Entry | Text) -> str:
@@ -78,7 +80,8 @@ def _of_list(route: Route, key: str, members: list[Any]) -> Iterator[Edit]:
         yield Edit(member.at, what, route, members[:index] + members[index + 1 :])
     for index, (first, second) in enumerate(pairwise(members) if key in _ORDERED else ()):
         swapped = [*members[:index], second, first, *members[index + 2 :]]
-        yield Edit(second.at, f"move {_called(second)} before {_called(first)}", route, swapped)
+        what = f"move {_called(second)} before {_called(first)}"
+        yield Edit(second.at, what, route, swapped)
 
 
 def _of_rule_folders(spot: Spot, project: Project) -> Iterator[Edit]:
@@ -141,24 +144,26 @@ def _of_outcomes(spot: Spot) -> Iterator[Edit]:
         declared = {label: full[label] for label in full.given(*STANDARD_OUTCOMES)}
         places = full.places
 
-    def assessment(outcomes: dict[Any, Entry]) -> Entry:
+    def edit(what: str, outcomes: dict[Any, Entry], *labels: str) -> Edit:
         changed = without(full, *STANDARD_OUTCOMES)
         changed.put("outcomes", outcomes)
-        return changed
+        touched = [declared[label] for label in labels if label in declared]
+        alike = len(touched) > 1 and touched[0] == touched[1]
+        idle = alike or any(
+            each.given("stop_workflow", "goto") or each == {"steps": []} for each in touched
+        )
+        return Edit(places[labels[0]], what, route, changed, may_be_idle=idle)
 
     for label in declared:
         nothing = Entry(places[label])
         nothing.put("steps", [])
-        what = f"have the outcome `{label}` do nothing"
-        yield Edit(places[label], what, route, assessment(declared | {label: nothing}))
+        yield edit(f"have the outcome `{label}` do nothing", declared | {label: nothing}, label)
     pairs = list(pairwise(declared))
     if len(declared) == 1:
         pairs = [(label, "positive" if label == "negative" else "negative") for label in declared]
     for one, other in pairs:
         swapped = {{one: other, other: one}.get(k, k): v for k, v in declared.items()}
-        yield Edit(
-            places[one], f"swap the outcomes `{one}` and `{other}`", route, assessment(swapped)
-        )
+        yield edit(f"swap the outcomes `{one}` and `{other}`", swapped, one, other)
 
 
 def _written_out(question: Text) -> Entry:

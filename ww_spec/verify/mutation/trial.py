@@ -1,6 +1,7 @@
 """Each edit against the scenarios' expectations and the invariants."""
 
 from collections.abc import Iterable, Iterator, Set
+from math import inf
 from typing import NamedTuple
 
 from ww_spec.language.invariants import events, with_invariants
@@ -11,7 +12,10 @@ from ww_spec.verify.coverage import hits
 from ww_spec.verify.expectations import compare
 from ww_spec.verify.judge import check, play
 from ww_spec.verify.mutation.alike import runs_alike
+from ww_spec.verify.mutation.bystanders import only_bystanders
 from ww_spec.verify.mutation.edits import Edit, edits
+from ww_spec.verify.mutation.straying import strays
+from ww_spec.verify.paths import uses
 from ww_spec.verify.paths.checking import Checker
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.paths.graph import Graph, explore
@@ -50,9 +54,7 @@ def verdicts(suite: Suite, workflows: Set[str] = frozenset()) -> Iterator[Verdic
         if not (changed & workflows if workflows else changed):
             continue
         verdict = trial.judge(edit, plan, changed)
-        # To stop after the last step is to go on. Other edits show in any run that meets them.
-        of_outcomes = edit.route[-1] == "assess"
-        if verdict.noticed_by or not (of_outcomes and trial.changes_no_run(plan, changed)):
+        if verdict.noticed_by or not (edit.may_be_idle and trial.changes_no_run(plan, changed)):
             yield verdict
 
 
@@ -61,7 +63,7 @@ class _Run(NamedTuple):
 
     scenario: Entry
     workflows: set[str]  # a change in any other cannot show in it
-    places: set[Place]
+    places: dict[Place, int]  # each with the first turn that comes to it
     length: int
 
 
@@ -80,7 +82,8 @@ class _Trial:
                 message = f'the scenario "{scenario["name"]}" fails: {faults[0].message}'
                 raise AlreadyFailingError(faults[0].at, message)
             workflows = {event.label.workflow for event in replay.events}
-            places = {point.at for point in hits(suite.plan, replay.turns)}
+            turns = reversed(list(enumerate(replay.turns)))
+            places = {p.at: number for number, turn in turns for p in hits(suite.plan, [turn])}
             self.runs.append(_Run(scenario, workflows, places, len(replay.turns)))
         self.watched = _watched(suite.plan, suite.plan.workflows.keys())
         if self.invariants:
@@ -95,13 +98,17 @@ class _Trial:
             return Verdict(edit, f"the invariant at {problems.of('error')[0].at}")
         runs = [run for run in self.runs if run.workflows & changed]
         # The likeliest to notice, and the quickest, come first.
-        for run in sorted(runs, key=lambda run: (edit.at not in run.places, run.length)):
+        for run in sorted(runs, key=lambda run: (run.places.get(edit.at, inf), run.length)):
             if self._notices(run.scenario, plan):
                 return Verdict(edit, f'the scenario "{run.scenario["name"]}"')
         if not self.invariants:
             return Verdict(edit, "")
         watched = self.watched | _watched(plan, changed)
         affected = [name for name, reached in watched.items() if reached & changed]
+        # Behind a fault that stops the run, any edit may bring a breach to light.
+        whole = all(self.checker.workflow(name).happenings is not None for name in affected)
+        if whole and only_bystanders(self.suite.plan, plan, changed):
+            return Verdict(edit, "")
         broken, exhaustive = _broken(self.checker.on(plan, changed), affected)
         if broken:
             return Verdict(edit, f'the invariant "{broken.subject}"')
@@ -109,6 +116,8 @@ class _Trial:
 
     def _notices(self, scenario: Entry, plan: Plan) -> bool:
         suite = self.suite
+        if strays(scenario, plan, suite):
+            return True
         # That the edit leads to a decision which nobody scripted is no reason to stop looking.
         replay, faults = play(scenario, plan, suite.extensions, suite.project.files, improvise=True)
         kinds = {fault.kind for fault in faults}
@@ -144,7 +153,7 @@ def _watched(plan: Plan, among: Set[str]) -> dict[str, set[str]]:
     named = {name for invariant in plan.invariants for name in invariant.workflows}
     found = {}
     for name in sorted(among) if subjects else ():
-        reached = set(plan.reach(name))
+        reached = set(uses.reach(plan, name))
         held = (event for each in reached for event in events(plan.workflows[each], plan.names))
         if not plan.workflows[name].unstartable and (
             named & reached or subjects.intersection(held)

@@ -24,20 +24,43 @@ def search(
     graph: Graph, sized: Sized, known: Collection[object], key: str
 ) -> tuple[list[Finding], int]:
     """Return the further findings, and the most runs that were drawn."""
-    larger = larger_sizes(graph.stepper.plan)
-    if graph.exhaustive:
-        batches = [(path, larger, _RUNS_FOR_A_COLLECTION) for path in _to_collections(graph)]
-    else:
-        batches = [([], SIZES + larger, _RUNS_PAST_BUDGET)]
-    if not batches:
-        return _with_awkward_text(graph.stepper, known, key)
+    stepper = graph.stepper
+    larger = larger_sizes(stepper.plan)
+    if not graph.exhaustive:
+        return _shrunk(sized(SIZES + larger), [], known, _RUNS_PAST_BUDGET, key), _RUNS_PAST_BUDGET
+    batches = [(sized(larger), path, _RUNS_FOR_A_COLLECTION) for path in _to_collections(graph)]
+    if not batches and _reads_text(stepper):
+        batches = [(stepper, [next(stepper.starts())], _RUNS_FOR_TEXT)]
+    found: list[Finding] = []
+    for stepper, path, count in batches:
+        seen = {*known, *(finding.identity for finding in found)}
+        # Loading hypothesis would double pytest's start, so it waits for something to shrink.
+        if drawn := _drawn(stepper, path, seen, count, key):
+            drawn |= {each.identity: each for each in _shrunk(stepper, path, seen, count, key)}
+            found += drawn.values()
+    return found, sum(count for _, _, count in batches)
+
+
+def _drawn(
+    stepper: Stepper, path: list[Advance], known: Collection[object], count: int, key: str
+) -> dict[object, Finding]:
+    """Return what the plainest run from the end of a path shows, and then some random ones."""
+    symptoms, random = Symptoms(stepper.plan, stepper.moves.candidates), Random(key)
+    found: dict[object, Finding] = {}
+    for number in range(count):
+        walk = Walk(stepper, path).go_on(random.randrange if number else lambda _: 0)
+        for steps, finding in walk.findings(symptoms, known):
+            if finding.identity not in found:
+                found[finding.identity] = walk.shown(steps, finding)
+    return found
+
+
+def _shrunk(
+    stepper: Stepper, path: list[Advance], known: Collection[object], count: int, key: str
+) -> list[Finding]:
     from ww_spec.verify.paths import sampling
 
-    found: list[Finding] = []
-    for path, sizes, count in batches:
-        seen = {*known, *(finding.identity for finding in found)}
-        found += sampling.search(sized(sizes), path, seen, count, key)
-    return found, sum(count for _, _, count in batches)
+    return sampling.search(stepper, path, known, count, key)
 
 
 def _to_collections(graph: Graph) -> list[list[Advance]]:
@@ -56,18 +79,7 @@ def _adds(request: AgentWork | Execute, given: Answer) -> bool:
     return isinstance(request, Execute) and request.must_print == "items"
 
 
-def _with_awkward_text(
-    stepper: Stepper, known: Collection[object], key: str
-) -> tuple[list[Finding], int]:
-    """Text alone leaves nothing to shrink, and loading hypothesis would double pytest's start."""
-    plan = stepper.plan
-    nodes = uses.nodes_of(plan.workflows[name] for name in uses.reach(plan, stepper.workflow))
+def _reads_text(stepper: Stepper) -> bool:
+    nodes = uses.nodes_of(uses.reached(stepper.plan, stepper.workflow))
     reads = (name for node in nodes for name in node.reads)
-    if not any(name.startswith(uses.METADATA) or not name.startswith("ww.") for name in reads):
-        return [], 0
-    symptoms, choose = Symptoms(plan, stepper.moves.candidates), Random(key).randrange
-    found: dict[object, Finding] = {}
-    for _ in range(_RUNS_FOR_TEXT):
-        walk = Walk(stepper, [next(stepper.starts())]).go_on(choose)
-        found |= {each[1].identity: walk.shown(*each) for each in walk.findings(symptoms, known)}
-    return list(found.values()), _RUNS_FOR_TEXT
+    return any(name.startswith(uses.METADATA) or not name.startswith("ww.") for name in reads)

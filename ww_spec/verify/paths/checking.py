@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ww_spec.engine.requests import Stop
 from ww_spec.engine.state import Value
 from ww_spec.language import invariants
-from ww_spec.language.plan import Place, Plan
+from ww_spec.language.plan import Place, Plan, RunChild
 from ww_spec.verify.garbage import without_collection
 from ww_spec.verify.paths import beyond, comments, findings, slips, uses, waivers
 from ww_spec.verify.paths.entries import SIZES
@@ -125,12 +125,16 @@ class Checker:
 
     def _advised(self, name: str, finding: Finding) -> Finding:
         """Any workflow can be started directly, though its author may never mean to."""
-        stated = [each for each in self.plan.invariants if each.name == finding.subject]
-        if finding.code != "invariant" or stated[0].workflows:
+        unscoped = {each.name for each in self.plan.invariants if not each.workflows}
+        if finding.code != "invariant" or finding.subject not in unscoped:
             return finding
-        if not (earlier := [each.name for each in uses.predecessors(self.plan, name)]):
+        earlier = [each for each in uses.predecessors(self.plan, name) if not each.unstartable]
+        nodes = uses.nodes_of(earlier)
+        # A child is checked on its own, so it would no longer be checked at all.
+        if not earlier or any(type(n.does) is RunChild and n.does.workflow == name for n in nodes):
             return finding
-        advice = f"If nobody starts `{name}` directly, give it `workflows: [{', '.join(earlier)}]`"
+        names = ", ".join(each.name for each in earlier)
+        advice = f"If nobody starts `{name}` directly, give it `workflows: [{names}]`"
         return finding._replace(message=f"{finding.message}. {advice}")
 
     def _stepper(self, name: str, passed: list[Stop], sizes: tuple[int, ...] = SIZES) -> Stepper:

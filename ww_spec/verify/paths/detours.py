@@ -14,11 +14,13 @@ from ww_spec.verify.paths.merging import Merger
 from ww_spec.verify.paths.position import Position, frames
 from ww_spec.verify.paths.stepping import Stepper
 
+Owners = dict[tuple[str, int], Node]  # by workflow and node, the step that it is a part of
+
 
 class Detours:
     def __init__(self, stepper: Stepper, merger: Merger) -> None:
         plan, self.merger = stepper.plan, merger
-        reached = [plan.workflows[name] for name in uses.reach(plan, stepper.workflow)]
+        reached = uses.reached(plan, stepper.workflow)
         self._edits_matter = any(each.since_edits for each in plan.invariants) or any(
             isinstance(node.does, Approval) or uses.has_conditions(node)
             for node in uses.nodes_of(reached)
@@ -30,11 +32,11 @@ class Detours:
                 for each in plan.invariants
             )
         )
-        self._owners = {
+        self.owners: Owners = {
             (workflow.name, part.id): node
             for workflow in reached
             for node in workflow.nodes
-            if isinstance(node.does, Work | Command)
+            if isinstance(node.does, Work | Command) and not stepper.moves.forces
             for part in self._traceless(node, workflow.nodes[node.id + 1 : node.end])
         }
         self._walked: set[Hashable] = set()
@@ -57,13 +59,15 @@ class Detours:
 
     def is_known(self, leaf: Frame, position: Position) -> bool:
         """Say whether the one open request's mishaps were walked; if not, they now will be."""
-        owner = self._owners.get((leaf.scope.workflow, leaf.node))
+        owner = self.owners.get((leaf.scope.workflow, leaf.node))
         # A command's failure is how its item comes to be set aside; an agent can also give up.
         if owner is None or (leaf.scope.tolerant and owner.id == leaf.node):
             return False
         frame = leaf if owner.id == leaf.node else list(frames(position.state.frame))[-2]
         standing = self.merger.data(frame, "")
-        count = len(self._walked)
+        files = frozenset(position.written.values())  # which decide what else is checked
         request = type(leaf.request).__name__
-        self._walked.add((leaf.scope.workflow, leaf.node, request, leaf.scope.tolerant, standing))
-        return len(self._walked) == count
+        key = (leaf.scope.workflow, leaf.node, request, leaf.scope.tolerant, standing, files)
+        known = key in self._walked
+        self._walked.add(key)
+        return known

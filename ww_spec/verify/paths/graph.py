@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.plan import Plan
 from ww_spec.verify.garbage import without_collection
-from ww_spec.verify.paths.detours import Detours
+from ww_spec.verify.paths.detours import Detours, Owners
 from ww_spec.verify.paths.merging import Merger
 from ww_spec.verify.paths.moves import Forces
 from ww_spec.verify.paths.position import Position
@@ -34,6 +34,7 @@ class Graph:
         self.out: list[list[Edge]] = []  # by state; shorter than `positions` if the budget ended
         self.first: list[Edge] = []  # by state: the edge that it was found by
         self.refusals: dict[int, Refusal] = {}  # the states where no answer was taken
+        self.spared: Owners = {}  # the parts whose failures were walked in one visit only
 
     @property
     def exhaustive(self) -> bool:
@@ -50,6 +51,8 @@ class Graph:
             yield from edges
 
     def after(self, state: int) -> list[Edge]:
+        if state == OUTSIDE:
+            return self.starts
         return self.out[state] if state < len(self.out) else []
 
     def path_to(self, state: int) -> list[Edge]:
@@ -111,8 +114,8 @@ def explore(
 ) -> Graph:
     """Walk all paths. `forces` says at which stops the operator may force as well.
 
-    With `budgets`, every rule's attempts and every goto's count tell states apart, and every detour
-    is walked in every round, so that the length of a path counts truly.
+    With `budgets`, every rule's attempts and every goto's count tell states apart, so that no
+    limit looks like a cycle.
 
     Raises RefusedError if the workflow cannot be started.
     """
@@ -122,7 +125,8 @@ def explore(
 def walk(stepper: Stepper, max_states: int, budgets: bool = False) -> Graph:
     graph = Graph(stepper)
     merger = Merger(stepper.plan, stepper.liveness, budgets)
-    spared = None if budgets or stepper.moves.forces else Detours(stepper, merger).is_known
+    detours = Detours(stepper, merger)
+    graph.spared = detours.owners
     known: dict[Hashable, int] = {}
 
     def edge(source: int, advance: Advance) -> Edge:
@@ -138,7 +142,7 @@ def walk(stepper: Stepper, max_states: int, budgets: bool = False) -> Graph:
         for state, position in enumerate(graph.positions):
             if len(graph.positions) > max_states:
                 break
-            following = stepper.successors(position, spared)
+            following = stepper.successors(position, detours.is_known)
             if isinstance(following, Refusal):
                 graph.refusals[state], following = following, []
             graph.out.append([edge(state, advance) for advance in following])

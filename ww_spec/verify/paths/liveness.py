@@ -27,7 +27,7 @@ class Liveness:
     def __init__(self, plan: Plan, start: str, skips: bool) -> None:
         """With `skips`, a step may be forced, and so not set what it declares."""
         self.plan, self.skips = plan, skips
-        reached = [plan.workflows[name] for name in uses.reach(plan, start)]
+        reached = uses.reached(plan, start)
         nodes = list(uses.nodes_of(reached))
         # Of any other value, only whether it is set makes a difference.
         self.deciding = {name for n in nodes if isinstance(n.does, _DECIDES) for name in n.reads}
@@ -43,6 +43,10 @@ class Liveness:
             for variable, names in arguments:
                 if variable.schema or variable.name in self.deciding:
                     self.deciding.update(names)
+        # A field that is not set reads as empty, which only these can refuse.
+        passed = (name for n in nodes if isinstance(n.does, kinds.Call) for name in n.reads)
+        self.fields = {name.partition(".field.")[2] for name in (*self.deciding, *passed)}
+        self.fields.update(name for each in reached for p in each.pools for name in p.unique)
         saved = {name for node in nodes for name in uses.saved(node)}
         self._colliding = {
             name

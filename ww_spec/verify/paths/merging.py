@@ -11,6 +11,7 @@ from ww_spec.engine import State
 from ww_spec.engine.kinds.loop import Round
 from ww_spec.engine.kinds.parallel import Branches
 from ww_spec.engine.kinds.work import Progress
+from ww_spec.engine.requests import Item
 from ww_spec.engine.state import Frame
 from ww_spec.language.plan import Handoff, Plan
 from ww_spec.verify.paths import uses
@@ -55,6 +56,7 @@ class Merger:
                         undone_by=seen.undone_by and "some",
                         tree=seen.tree and str(seen.tree == tree),
                         suspect=seen.suspect and not seen.tree,
+                        latest="",
                     )
                 )
         if position.written:
@@ -124,15 +126,19 @@ class Merger:
         return frozenset(kept)
 
     def _entries(self, state: State) -> int:
-        """Return a number for the collections, but for why an entry failed."""
+        """Return a number for the collections, but for what only words a page or a command."""
         if (number := self._collections.get(state.collections)) is None:
             plain = frozenset(
-                (context, each.opened, *(entry._replace(why="") for entry in each.listed()))
+                (context, each.opened, *map(self._entry, each.listed()))
                 for context, each in state.collections.items()
             )
             number = self._numbers.setdefault(plain, len(self._numbers))
             self._collections[state.collections] = number
         return number
+
+    def _entry(self, entry: Item) -> Item:
+        fields = tuple(pair for pair in entry.fields if pair[0] in self.liveness.fields)
+        return entry._replace(why="", fields=fields)
 
     def _notes(
         self, state: State, leaf: Frame, last: dict[str, int], horizon: int, tree: str

@@ -63,7 +63,7 @@ class Moves:
         self.forces = forces
         self.candidates = premises.candidates(plan, workflow)
         self._entries = Entries(plan, sizes, self.candidates)
-        nodes = uses.nodes_of(plan.workflows[name] for name in uses.reach(plan, workflow))
+        nodes = uses.nodes_of(uses.reached(plan, workflow))
         self._can_stick = any(map(uses.has_conditions, nodes))
 
     def of(self, leaf: Frame, position: Position) -> list[Move]:

@@ -22,7 +22,7 @@ from ww_spec.verify.paths import texts, uses
 
 def presumed(plan: Plan, workflow: str, extensions: Extensions) -> dict[str, Value]:
     """Return what an earlier run may have left: all that only other workflows save or record."""
-    reached = [plan.workflows[name] for name in uses.reach(plan, workflow)]
+    reached = uses.reached(plan, workflow)
     own_reads = {name for node in plan.workflows[workflow].nodes for name in node.reads}
     wanted = {
         name
@@ -64,7 +64,7 @@ def candidates(plan: Plan, workflow: str) -> dict[str, tuple[str, ...]]:
 
     That an agent could write something else there is no fault of the workflow.
     """
-    reached = [plan.workflows[name] for name in uses.reach(plan, workflow)]
+    reached = uses.reached(plan, workflow)
     nodes = list(uses.nodes_of(reached))
     found: dict[str, dict[str, None]] = {}
     passed_on: list[tuple[str, str]] = []

@@ -10,11 +10,11 @@ from ww_spec.language.config import Config
 from ww_spec.language.grammar import PHASES
 from ww_spec.language.nodes import Text
 from ww_spec.language.plan import Handoff, Place, Rule, Work
-from ww_spec.language.problems import one_of
+from ww_spec.language.problems import nearest, one_of
 from ww_spec.language.project import Project
 from ww_spec.language.shapes import Entry
 from ww_spec.language.steps import parts
-from ww_spec.verify.paths import uses, waivers
+from ww_spec.verify.paths import handlers, uses, waivers
 from ww_spec.verify.paths.comments import Comment
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.written import Spot
@@ -29,10 +29,11 @@ _DANGLING = re.compile(r"(?i)\b(a|an|the|with|by|to|in|of|for|from|as|and|or|eac
 
 
 def find(project: Project, spots: list[Spot], comments: list[Comment]) -> list[Finding]:
+    misspelt = list(_near_handlers(project.config, spots))
     found = [
         *_remarks(project),
-        *_near_handlers(project.config, spots),
-        *_unused_handlers(project.config, spots),
+        *misspelt,
+        *_unused_handlers(project, spots, {finding.subject for finding in misspelt}),
         *_idle_hooks(project),
         *_idle_modes(project),
         *_idle_rules(project),
@@ -55,16 +56,20 @@ def _bare_name(spot: Spot) -> Text | None:
     """Return the name of a step or hook that has nothing else to say what it does."""
     listed = len(spot.route) > 2 and spot.route[-2] in _LISTS_OF_WORK
     name: Text | None = spot.entry.get("name")
-    return name if listed and name != "assess" and not spot.entry.given(*_CONTENT) else None
+    is_bare = listed and name != "assess" and not handlers.action(spot).given(*_CONTENT, "assess")
+    return name if is_bare else None
 
 
 def _near_handlers(config: Config, spots: list[Spot]) -> Iterator[Finding]:
     known = {variant: name for name in config.handlers for variant in _variants(name)}
     for spot in spots if known else ():
         name = _bare_name(spot)
-        if not name or name in config.handlers or "assess" in spot.entry:
+        if not name or name in config.handlers:
             continue
-        if close := min((known[v] for v in _variants(name) if v in known), default=""):
+        # A long name can take two slips; but another beginning, as in `rebuild`, is another word.
+        alike = [other for other in config.handlers if other[0] == name[0] and len(other) > 7]
+        close = min((known[v] for v in _variants(name) if v in known), default="")
+        if close := close or nearest(name, alike, 0.83):
             message = (
                 f"`{name}` is no handler, so an agent gets it with no instruction; "
                 f"did you mean `{close}`?"
@@ -79,19 +84,16 @@ def _variants(name: str) -> set[str]:
     return {plain, *shorter}
 
 
-def _unused_handlers(config: Config, spots: list[Spot]) -> Iterator[Finding]:
+def _unused_handlers(project: Project, spots: list[Spot], meant: set[str]) -> Iterator[Finding]:
+    repairs = [(spot, "fix-rule-violations") for spot in spots if spot.route[-1] == "verification"]
     named: dict[str, set[str]] = {}  # by the handler that names them, or by ""
-    for spot in spots:
-        owner = spot.route[1] if spot.route[0] == "handlers" else ""
-        name = spot.entry.get("handler") or _bare_name(spot)
-        implied = "fix-rule-violations" if spot.route[-1] == "verification" else ""
-        named.setdefault(owner, set()).update(filter(None, (name, implied)))
+    for spot, name in (*handlers.copies(project), *repairs):
+        named.setdefault(spot.route[1] if spot.route[0] == "handlers" else "", set()).add(name)
     used = [""]
     for owner in used:
         used += named.get(owner, set()).difference(used)
-    misspelt = {finding.subject for finding in _near_handlers(config, spots)}
-    for name, handler in config.handlers.items():
-        if name not in used and name not in misspelt:
+    for name, handler in project.config.handlers.items():
+        if name not in used and name not in meant:
             yield Finding("never-applies", handler.at, f"no step or hook uses the handler `{name}`")
 
 

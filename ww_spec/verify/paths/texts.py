@@ -30,7 +30,7 @@ def fitting(variable: Variable) -> str:
     plain = defaults.placeholder(variable)
     if not isinstance(plain, forms.StandIn):
         return plain
-    with _leaving_nothing():
+    with leaving_nothing():
         schema = _with_examples(json.loads(variable.schema))
     return defaults.placeholder(variable._replace(schema=json.dumps(schema)))
 
@@ -60,7 +60,7 @@ def _with_examples(schema: Any) -> Any:
 
 
 @contextmanager
-def _leaving_nothing() -> Iterator[None]:
+def leaving_nothing() -> Iterator[None]:
     """Keep hypothesis from writing its caches into the user's project."""
     from tempfile import TemporaryDirectory
 

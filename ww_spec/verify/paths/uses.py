@@ -103,6 +103,10 @@ def reach(plan: Plan, workflow: str) -> list[str]:
     return todo
 
 
+def reached(plan: Plan, workflow: str) -> list[Workflow]:
+    return [plan.workflows[name] for name in reach(plan, workflow)]
+
+
 def callers(plan: Plan, workflow: str) -> list[str]:
     """Return the other workflows that call one, directly or not."""
     found = [workflow]
