@@ -36,6 +36,9 @@ def copy(tmp_path):
 
 @pytest.fixture
 def run_pytest(environment):
+    # syrupy prints no summary if it takes itself for a worker of the outer run.
+    environment = {k: v for k, v in environment.items() if not k.startswith("PYTEST_XDIST")}
+
     def run(folder, *words):
         argv = [sys.executable, "-m", "pytest", "--ww", "-q", *words]
         return subprocess.run(argv, cwd=folder, env=environment, capture_output=True, text=True)

@@ -102,3 +102,13 @@ def test_a_property_of_every_run(ww):
 
     tags_come_after_tests()
     assert len(endings) > 1
+
+
+def test_the_work_of_a_misspelt_step_is_not_just_empty(ww):
+    project = ww.parse("workflows: [{name: w, steps: [{plan: Plan.}, {build: Build.}]}]")
+    result = project.run("w", agent={"plan": {"fail": "No time."}})
+    assert result.work("build") == []
+    with pytest.raises(LookupError, match="did you mean `build`"):
+        result.work("biuld")
+    with pytest.raises(pytest.fail.Exception, match="the answer for `1` was never used"):
+        project.run("w", agent={1: {}})

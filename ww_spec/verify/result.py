@@ -14,6 +14,7 @@ from ww_spec.language.shapes import Entry, Shape
 from ww_spec.verify.order import names
 from ww_spec.verify.replay import Replay
 from ww_spec.verify.scenario import ANSWER, FAKE, SCENARIO
+from ww_spec.verify.spelling import no_such_step
 from ww_spec.verify.transcript import transcript
 
 
@@ -37,9 +38,11 @@ class Result:
         return transcript(self.replay)
 
     def work(self, step: str) -> list[AgentWork]:
-        """Return what the agent was asked at each visit of a step."""
+        """Return what the agent was asked at each visit of a step, which must exist."""
         asked = [turn.request for turn in self.replay.turns]
         visits = [r for r in asked if isinstance(r, AgentWork) and step in names(r.label)]
+        if not visits and self.replay.plan and (fault := no_such_step(step, self.replay.plan)):
+            raise LookupError(fault)
         return list({(each.id, each.label.scope): each for each in visits}.values())
 
 
@@ -53,8 +56,9 @@ def scenario_of(keys: Mapping[str, Any], at: Place) -> Entry:
     scenario: Entry = _read(SCENARIO, "the scenario", keys, at)
     for key, shape in (("agent", ANSWER), ("commands", FAKE)):
         script = scenario.get(key) or {}
+        written = {str(name): given for name, given in (keys.get(key) or {}).items()}
         for name, read in script.items():
-            given = keys[key][name]
+            given = written[name]
             pairs = zip(given, read, strict=True) if isinstance(read, list) else [(given, read)]
             script[name] = [
                 partial(_ask, each, shape, f"`{name}`", at) if callable(each) else entry

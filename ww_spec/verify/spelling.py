@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from ww_spec.engine.requests import Item
-from ww_spec.language.nodes import Text
-from ww_spec.language.plan import Call, Check, Command, Loop, Node, Plan, Verify, Work
+from ww_spec.language.nodes import Text, text_at
+from ww_spec.language.plan import Call, Check, Command, Loop, Node, Place, Plan, Verify, Work
 from ww_spec.language.problems import nearest, unknown
 from ww_spec.language.shapes import Entry
 from ww_spec.verify.faults import Fault
@@ -47,6 +47,12 @@ def strangers(scenario: Entry, replay: Replay) -> Iterator[Fault]:
         for part in scope.split("/") if scope not in known else ():
             if part not in known:
                 yield Fault(name.at, unknown("item or child", part, known))
+
+
+def no_such_step(name: str, plan: Plan) -> str:
+    """Say why a name is that of no step, if it is not."""
+    faults = _unknown_steps("step", [text_at(name, Place())], plan, _titles(plan))
+    return next((fault.message for fault in faults), "")
 
 
 def _absent_steps(scenario: Entry) -> list[Text]:
