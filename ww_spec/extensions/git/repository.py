@@ -14,12 +14,6 @@ if TYPE_CHECKING:
 
 # No question that nobody can answer, and messages that we can recognise.
 _ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en", "GIT_OPTIONAL_LOCKS": "0"}
-_UNDER_WAY = {
-    "rebase-merge": "a rebase",
-    "rebase-apply": "a rebase or `git am`",
-    "CHERRY_PICK_HEAD": "a cherry-pick",
-    "REVERT_HEAD": "a revert",
-}
 _SHOWN = 20
 
 
@@ -122,10 +116,12 @@ class Repository:
 
     def require_nothing_under_way(self) -> None:
         folder = self.git("rev-parse", "--absolute-git-dir")
-        for name, what in _UNDER_WAY.items():
-            # With reftable, the ones in capitals are no files.
-            if self.commit_of(name) if name.isupper() else os.path.isdir(f"{folder}/{name}"):
-                raise HandlerError(f"{what} is under way; finish it or abort it first")
+        # These two are asked of git, since with reftable they are no files.
+        begun = [verb for verb in ("revert", "cherry-pick") if self.commit_of(_head_of(verb))]
+        if any(os.path.isdir(f"{folder}/rebase-{backend}") for backend in ("apply", "merge")):
+            begun = ["`git am`" if os.path.exists(f"{folder}/rebase-apply/applying") else "rebase"]
+        if begun:
+            raise HandlerError(f"a {begun[0]} is under way; finish it or abort it first")
 
     def conflicts(self) -> list[str]:
         return self.listed("diff", "--name-only", "--no-relative", "--diff-filter=U")
@@ -134,3 +130,8 @@ class Repository:
 def few(files: list[str]) -> str:
     more = len(files) - _SHOWN
     return ", ".join(files[:_SHOWN]) + f" and {more} more" * (more > 0)
+
+
+def _head_of(verb: str) -> str:
+    """Return the ref that git keeps while a command waits for its conflicts to be resolved."""
+    return f"{verb.replace('-', '_').upper()}_HEAD"
