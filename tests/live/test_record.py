@@ -75,3 +75,34 @@ def test_work_that_was_finished_out_of_turn_and_a_stop(project):
     [scenario] = yaml.safe_load(project.call("record", "T", "-o", "-"))["scenarios"]
     expected = {"status": "stopped", "reason": "work_failed", "steps": ["safety", "style", "merge"]}
     assert scenario["expect"] == expected
+
+
+def test_a_value_that_decides_takes_no_secret_beside_it_along(project):
+    project.steps(
+        """
+        - load: ~
+          argv: [cat, items.json]
+          items: {from_output: true, identity: url, steps: [{name: do, argv: ['true']}]}
+        - pick: Pick.
+          variables:
+            - {name: size, description: The size., schema: {enum: [small, large]}}
+            - {name: key, description: The key., schema: {type: string, pattern: ^sk-}}
+        - {name: on, handoff_to: "{{size}}"}
+        """,
+        "#\n  - {name: small, steps: [a: A.]}\n  - {name: large, steps: [{name: b, argv: [pwd]}]}",
+    )
+    project.write({"items.json": '[{"id": "a", "text": "s3cret", "url": "s3cret"}]'})
+    project.start()
+    project.complete("--variable=size=large", "--variable=key=sk-s3cret")
+    text = project.call("record", "T", "-o", "-")
+    assert "size: large" in text and "s3cret" not in text, text
+
+
+def test_a_deleted_file_that_a_hand_in_was_rejected_for(project):
+    project.steps("- look: Look.\n  writes: []")
+    project.write({"old": ""})
+    project.start()
+    (project.root / "old").unlink()
+    for _ in range(3):
+        project.complete(code=1)
+    assert "fix_limit" in project.call("record", "T", "-o", "-")

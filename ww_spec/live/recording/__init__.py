@@ -4,7 +4,6 @@ Artifacts, summaries, reasons and the texts of items never go in. All other text
 `doubts`, each with something plainer that may do in its place.
 """
 
-import json
 import os
 import posixpath
 from collections import defaultdict
@@ -27,6 +26,8 @@ from ww_spec.engine.answers import (
     Surveyed,
 )
 from ww_spec.engine.requests import AgentWork, Execute, Label, Request, Stop, Survey
+from ww_spec.engine.state import Collection
+from ww_spec.language.globs import matches
 from ww_spec.live import replan
 from ww_spec.live.recording import spelling
 from ww_spec.live.recording.spelling import Data
@@ -66,6 +67,7 @@ class Recording:
         self._trees: dict[str, int] = {}  # how many visits came before each was last seen
         self._changed: dict[str, set[str]] = {}  # by the tree that they differ from
         self._written: dict[str, int] = {}
+        self._made: set[str] = set()  # the files that the run was seen to add or change
         first, _ = family[0].begin(family[0].plan)
         self._know(
             tuple(pair for pair in first.values.items() if pair[0].startswith("ww.metadata."))
@@ -75,7 +77,13 @@ class Recording:
         ]
         for _, run, request, entry in sorted(turns, key=lambda turn: turn[0]):
             self._take(run, request, entry)
-        lasting = first.collections.get("items")
+        forms = [v.request.form for v in self.visits if isinstance(v.request, AgentWork)]
+        declared = [family[0].plan.workflows[task.workflow].inputs, *(f.variables for f in forms)]
+        self._typed = {each.name: each for some in declared for each in some if each.schema}
+        self._begin_collection(first.collections.get("items"), task.only)
+
+    def _begin_collection(self, lasting: Collection | None, only: tuple[str, ...]) -> None:
+        """Have the first collecting step give what the run began with."""
         for visit in self.visits:
             if isinstance(visit.request, AgentWork) and visit.request.form.collects:
                 if lasting:
@@ -83,7 +91,7 @@ class Recording:
                         *map(spelling.listed, lasting.listed()),
                         *visit.said.get("items", ()),
                     ]
-                visit.said.update({"only": list(task.only)} if task.only else {})
+                visit.said.update({"only": list(only)} if only else {})
                 break
 
     def scenario(self) -> Data:
@@ -100,15 +108,21 @@ class Recording:
             Doubt(each, key) for each in holders for key in (*whole, "update_items") if key in each
         ]
         yield [Doubt(each["files"], path) for each in holders for path in each.get("files", ())]
-        for choice in range(3):
+        for choice in range(4):
             printed = [visit for visit in self.visits if "stdout" in visit.said]
             yield [Doubt(v.said, "stdout", _plainer_output(v)[choice]) for v in printed]
         mappings = [found for each in (*holders, *self.operator) for found in _values(each)]
+        yield [Doubt(mapping, name) for mapping in mappings for name in mapping]
         yield [
-            Doubt(mapping, name, f"<{name} {number}>" if isinstance(value, str) else [f"<{name}>"])
+            Doubt(mapping, name, self._placeholder(name, value, number))
             for number, mapping in enumerate(mappings, 1)
             for name, value in mapping.items()
         ]
+
+    def _placeholder(self, name: str, value: object, number: int) -> object:
+        if name in self._typed:
+            return str(defaults.placeholder(self._typed[name]))
+        return f"<{name} {number}>" if isinstance(value, str) else [f"<{name}>"]
 
     def _by_step(self, kind: type) -> Data:
         visits = [visit for visit in self.visits if isinstance(visit.request, kind)]
@@ -195,19 +209,31 @@ class Recording:
         if not editors:
             return
         files = editors[-1].said.setdefault("files", {})
-        contents: dict[str, str | None] = dict.fromkeys(found.deleted)
-        contents |= dict.fromkeys(found.files, f"change {since}")
-        for selector, paths in zip(survey.selectors, found.selected, strict=False):
-            for path in paths:
-                needles = (*selector.in_file[:1], *selector.in_diff[:1])
-                contents[path] = " ".join((str(contents[path]), *needles))
-        now = {posixpath.normpath(f"{survey.directory}/{p}"): text for p, text in contents.items()}
+        now = self._contents(survey, found, f"change {since}")
         for path, content in now.items():
             if survey.selectors or self._written.get(path, -1) <= since:
                 files[path], self._written[path] = content, len(self.visits)
         for path in sorted(self._changed.get(survey.since, set()) - now.keys()):
             files[self._stand_in(run, path, later)] = None
         self._changed[survey.since] = set(now)
+
+    def _contents(self, survey: Survey, found: Surveyed, text: str) -> dict[str, str | None]:
+        """Return what a replay has to write, by path from the root, to find the same."""
+
+        def full(path: str) -> str:
+            return posixpath.normpath(f"{survey.directory}/{path}")
+
+        self._made.update(map(full, found.files))
+        contents: dict[str, str | None] = dict.fromkeys(found.files, text)
+        watched = [glob for selector in survey.selectors for glob in selector.paths]
+        for path in found.deleted:
+            # A replay cannot delete what it never had, so it writes that, if no rule would mind.
+            contents[path] = None if full(path) in self._made or matches(path, watched) else text
+        for selector, paths in zip(survey.selectors, found.selected, strict=False):
+            for path in paths:
+                needles = (*selector.in_file[:1], *selector.in_diff[:1])
+                contents[path] = " ".join((str(contents[path]), *needles))
+        return {full(path): content for path, content in contents.items()}
 
     def _stand_in(self, run: Run, path: str, visits: list[Visit]) -> str:
         """A replay can undo only the making of a file, so an edit that was undone becomes that."""
@@ -221,21 +247,17 @@ class Recording:
         return other
 
 
-def _plainer_output(visit: Visit) -> tuple[Any, Any, Any]:
+def _plainer_output(visit: Visit) -> tuple[Any, ...]:
     """Return what may do for a command's output. A later choice never undoes an earlier one."""
     printed, usual = visit.said["stdout"], (visit.usual or {}).get("stdout", OMIT)
     if printed in (usual, "<output>"):
-        return (printed,) * 3
-    number = programs.reading(printed) if programs.measures(visit.request.program) else None
-    essence = printed.strip() if number is None else f"{number:f}".rstrip("0").rstrip(".")
+        return (printed,) * 4
     if visit.request.must_print == "items":
         with suppress(ValueError, TypeError, AttributeError):
-            kept = ("id", "depends_on", "refers_to")
-            listed = [
-                each if isinstance(each, dict) else {"id": each} for each in json.loads(printed)
-            ]
-            essence = json.dumps([{k: v for k, v in each.items() if k in kept} for each in listed])
-    return usual, "<output>" if number is None else essence, essence
+            return usual, "<output>", *spelling.bare_items(printed)
+    number = programs.reading(printed) if programs.measures(visit.request.program) else None
+    essence = printed.strip() if number is None else f"{number:f}".rstrip("0").rstrip(".")
+    return usual, "<output>" if number is None else essence, essence, essence
 
 
 def _values(data: Any) -> Iterator[Data]:

@@ -1,5 +1,6 @@
 """One answer, as a scenario spells it."""
 
+import json
 from typing import Any
 
 from ww_spec.engine.answers import Change, Dispute, GiveUp, HandIn, Ran, Records
@@ -58,6 +59,19 @@ def listed(entry: Item) -> Data:
     said = {"id": entry.id, "text": f"<{entry.id or 'text'}>", "fields": dict(entry.fields)}
     said |= {"refers_to": entry.refers_to, "project": entry.project}
     return {k: v for k, v in (said | {"depends_on": list(entry.depends_on)}).items() if v}
+
+
+def bare_items(printed: str) -> tuple[str, str]:
+    """Return a command's items as their IDs and links; and the same with placeholder fields."""
+    links = ("id", "depends_on", "refers_to")
+    bare, with_fields = [], []
+    for number, each in enumerate(json.loads(printed), 1):
+        entry = each if isinstance(each, dict) else {"id": each}
+        names = [name for name in entry if name not in (*links, "text", "fields")]
+        fields = {name: f"<{name} {number}>" for name in (*names, *(entry.get("fields") or ()))}
+        bare.append({key: value for key, value in entry.items() if key in links})
+        with_fields.append(bare[-1] | ({"fields": fields} if fields else {}))
+    return json.dumps(bare), json.dumps(with_fields)
 
 
 def _merge(said: Data, change: Change) -> None:
