@@ -177,6 +177,11 @@ def test_the_starters_own_commit_passes_the_hook(project):
     assert "WW-Task" in project.git("log").stdout
 
 
+def test_a_commit_hook_beside_existing_workflows_says_what_they_need(project):
+    project.workflow("- work: Work.")
+    assert "commit with `ww/git`" in project.ww("init", "--commit-hook").stdout
+
+
 def test_a_commit_hook_in_another_language_is_left_alone(project):
     project.write(".git/hooks/commit-msg", "#!/usr/bin/env python\n")
     assert "have it run ww audit" in project.ww("init", "--commit-hook").stdout

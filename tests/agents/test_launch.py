@@ -134,6 +134,11 @@ def test_an_invalid_answer_goes_back_to_the_same_conversation(project):
     assert "keep it to 500" in third["prompt"]
 
 
+def test_half_a_character_in_an_answer_stops_nothing(project):
+    project.workflow("- pick: Pick.\n  variables: [{v: V.}]\n- {name: use, argv: [test, '{{v}}']}")
+    completes(project.launch({"pick": [{"answer": {"variables": {"v": "a\ud800"}}}]}))
+
+
 def test_corrections_are_bounded_and_the_task_can_go_on(project):
     project.workflow(TWO_STEPS)
     line = trouble(project.launch({"second": [{"answer": {"sumary": "x"}}]}))
@@ -216,6 +221,7 @@ def test_a_missing_client_is_one_line(project, agent, told):
     assert told in trouble(project.launch(agent=agent))
 
 
+@pytest.mark.slow
 def test_a_step_has_a_time_limit_that_ends_all_it_started(project):
     project.workflow("- work: Do it.\n  timeout: 2\n  fallback_models: [other]")
     slow = {"shell": "sleep 600 & echo $! > ../pid; wait"}

@@ -1,5 +1,6 @@
 import json
 import os
+import pty
 import shutil
 import subprocess
 import sys
@@ -76,6 +77,25 @@ class Project:
         while not condition():
             assert time.monotonic() < deadline
             time.sleep(0.01)
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+def at_terminal(project, *words, typed=""):
+    ours, theirs = pty.openpty()
+    process = project.spawn(*words, stdin=theirs, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    os.write(ours, typed.encode())
+    shown = b""
+    try:
+        while chunk := os.read(ours, 4096):
+            shown += chunk
+    except OSError:  # how Linux says that the other side has closed
+        pass
+    os.close(ours)
+    return process.wait(), shown.decode()
 
 
 def is_alive(pid):

@@ -27,6 +27,7 @@ def test_ids_that_cannot_be(started):
             "add-item", "T", f"--id={bad}", "--text=t", code=1
         )
     assert "no task" in started.call("status", "\udcff", code=1)
+    assert "no task" in started.call("status", "", code=1)
     assert "is not open" in started.complete("--step=\udcff", code=1)
     assert started.call("log", "T") == log and len(started.json("status")["tasks"]) == 1
 

@@ -1,14 +1,13 @@
 """Commands as real processes: their input, output, time, signals and files."""
 
 import os
-import pty
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from .conftest import WW, is_alive
+from .conftest import WW, at_terminal, is_alive, slow
 
 WAITS = """
 - work: ~
@@ -27,7 +26,7 @@ def test_a_command_gets_no_stdin(project):
     assert "completed" in project.call("run", "T", "-w", "w", stdin="typed")
 
 
-@pytest.mark.parametrize("where", ["step", "settings"])
+@pytest.mark.parametrize("where", ["step", slow("settings")])
 def test_a_timeout_ends_the_whole_group(project, where):
     project.steps(WAITS + "  timeout: 1" * (where == "step"))
     project.write({"ww.json": '{"limits": {"timeout": 1}}' if where == "settings" else "{}"})
@@ -35,7 +34,7 @@ def test_a_timeout_ends_the_whole_group(project, where):
     assert not is_alive(project.lines("pid")[0])
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [slow(signal.SIGINT), signal.SIGTERM, slow(signal.SIGHUP)])
 def test_a_signal_ends_the_whole_group(project, number):
     project.steps(WAITS)
     usual = signal.signal(number, signal.default_int_handler)  # one that is ignored is inherited
@@ -102,7 +101,7 @@ def test_huge_output_costs_little_memory_and_shows_its_ends(project):
     )
     assert int(peak) < 60 * 1024 * (1024 if sys.platform == "darwin" else 1)
     assert "  | first \ufffd" in page and "  | last" in page and len("".join(page)) < 4000
-    [output] = project.json("artifacts", "T")["artifacts"]
+    [output] = project.json("artifacts", "T")
     assert os.path.getsize(output["path"]) > 200_000_000
     os.unlink(output["path"])
 
@@ -137,7 +136,7 @@ def test_a_check_gets_the_changed_files(project, git):
 
 
 @pytest.mark.parametrize(
-    "check", ["argv: [sh, check.sh]", """shell: 'echo "$WW_STEP_CHANGED_FILES" >> seen'"""]
+    "check", ["argv: [sh, check.sh]", slow("""shell: 'echo "$WW_STEP_CHANGED_FILES" >> seen'""")]
 )
 def test_no_file_is_left_out_for_their_number(project, check):
     project.write({"check.sh": 'echo "$WW_STEP_CHANGED_FILES" >> seen'})
@@ -208,21 +207,6 @@ def test_rules_about_changed_lines_in_a_subfolder_of_a_repository(project):
     project.write({"a.py": "TODO\nmore\n", "b.py": "x\nTODO\n", "c.py": "TODO", "../d.py": "TODO"})
     project.complete()
     assert project.lines("../seen") == ["b.py", "c.py"]
-
-
-def at_terminal(project, *words, typed=""):
-    ours, theirs = pty.openpty()
-    process = project.spawn(*words, stdin=theirs, stdout=theirs, stderr=theirs)
-    os.close(theirs)
-    os.write(ours, typed.encode())
-    shown = b""
-    try:
-        while chunk := os.read(ours, 4096):
-            shown += chunk
-    except OSError:  # how Linux says that the other side has closed
-        pass
-    os.close(ours)
-    return process.wait(), shown.decode()
 
 
 def test_a_person_sees_progress(project):

@@ -8,7 +8,7 @@ import pytest
 
 from .conftest import FIXTURES, WW
 
-QUICK = ("children-ids", "combo-release")
+QUICK = ("children-ids",)
 FOLDERS = [
     pytest.param(folder, id=folder.name, marks=() if folder.name in QUICK else pytest.mark.slow)
     for folder in sorted(FIXTURES.glob("conformance*/*/"))

@@ -17,8 +17,9 @@ from pathlib import Path
 import pytest
 
 from ww_spec.live.roots import STORE
+from ww_spec.live.store import Store
 
-from .conftest import WW
+from .conftest import WW, slow
 
 STEPS = """
 - prepare: ~
@@ -79,9 +80,7 @@ def verify(project, forced):
     for name in ("prepare", "check", "ship"):
         assert runs[name] == 1 or (runs[name] == 0 and name in forced), (runs, forced)
     assert runs["sync"] >= 1
-    kept = [
-        each for each in project.json("artifacts", "T")["artifacts"] if each["kind"] == "artifact"
-    ]
+    kept = [each for each in project.json("artifacts", "T") if "artifact" in each]
     assert [Path(each["path"]).read_text() for each in kept] == ["Of one.", "Of two."]
     assert project.json("metadata", "--project") == {"seen": ["one", "two"]}
     with closing(sqlite3.connect(project.root / STORE)) as connection:
@@ -98,8 +97,7 @@ def ended(project, argv, patience=None):
     return process.returncode, out, err
 
 
-@pytest.mark.parametrize("stride", [23, pytest.param(1, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("call", [1, 2, 3])
+@pytest.mark.parametrize(("call", "stride"), [(2, 23), slow(1, 1), slow(2, 1), slow(3, 1)])
 def test_killed_at_every_write(project, call, stride):
     project.steps(STEPS)
     for write in itertools.count(call if stride > 1 else 1, stride):
@@ -114,7 +112,7 @@ def test_killed_at_every_write(project, call, stride):
     assert write > 15
 
 
-@pytest.mark.parametrize("kills", [10, pytest.param(500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [5, slow(500)])
 def test_killed_at_random_moments(project, kills):
     project.steps(STEPS)
     chance = random.Random(5)
@@ -165,6 +163,7 @@ def test_a_call_that_names_no_step_never_reaches_one_that_opened_meanwhile(proje
     assert project.step() == "two"
 
 
+@pytest.mark.slow
 def test_eight_processes_share_the_items_of_one_task(project):
     project.steps("""
         - split: Split.
@@ -187,6 +186,7 @@ def test_eight_processes_share_the_items_of_one_task(project):
     assert project.step() == "completed"
 
 
+@pytest.mark.slow
 def test_eight_processes_on_eight_tasks(project):
     project.steps(STEPS)
 
@@ -201,3 +201,13 @@ def test_eight_processes_on_eight_tasks(project):
         assert len(set(pool.map(do_task, range(8)))) == 8
     assert Counter(project.lines("runs")) == dict.fromkeys(("prepare", "check", "sync", "ship"), 8)
     assert sorted(project.json("metadata", "--project")["seen"]) == list("01234567")
+
+
+def test_of_many_that_create_the_store_at_once_none_fails(tmp_path):
+    def write(number):
+        with closing(Store(str(tmp_path / str(number // 8)))) as store, store.writing():
+            store.insert("project_metadata", name=str(number), value="1")
+            return store.one("SELECT count(*) FROM project_metadata")
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sorted(pool.map(write, range(40))) == sorted([*range(1, 9)] * 5)

@@ -1,11 +1,14 @@
 """The commands and flags that users of `ww-agentic-workflows` know."""
 
+import json
 import re
 
 import pytest
 
 from ww_spec.cli import COMMANDS, main
 from ww_spec.cli.about import LEFT_OUT
+
+from .conftest import at_terminal
 
 
 @pytest.mark.parametrize("command", LEFT_OUT)
@@ -26,10 +29,10 @@ def test_the_lists(project):
     project.steps("- one: One.", "modes:\n  - terse: Say little.\nrules:\n  style: [rules/]")
     project.write({"ww.json": '{"projects": [{"name": "api", "path": "api"}]}', "api/a": ""})
     project.write({"rules/short.md": "Keep it short."})
-    assert "- terse: Say little." in project.call("modes")
+    assert "- terse: Say little." in at_terminal(project, "modes")[1]
     assert project.json("projects")["projects"][0]["path"] == "api"
     assert [each["name"] for each in project.json("runtimes")["runtimes"]] == ["single", "auto"]
-    assert "- codex: .codex" in project.call("agents")
+    assert "- codex: .codex" in at_terminal(project, "agents")[1]
     assert "- style/short: Keep it short." in project.call("rules")
     project.start()
     assert "source: rules/short.md" in project.call("rule", "T", "style/short")
@@ -64,8 +67,9 @@ def test_an_item_by_its_field_and_one_value_of_it(project):
     project.steps("- split: Split.\n  items: ~")
     project.start()
     project.call("add-item", "T", "--id=a", "--text=A\tB", "--field=reply=200", "--run=1")
-    assert project.call("item", "T", "--by=reply=200", "--get=text") == "A\tB\n"
-    assert project.call("item", "T", "--id=a", "--context=items", "--get=field.reply") == "200\n"
+    assert project.json("item", "T", "--by=reply=200", "--get=text") == "A\tB"
+    assert project.call("item", "T", "--id=a", "--get=resolved") == "false\n"
+    assert project.json("item", "T", "--id=a", "--context=items", "--get=field.reply") == "200"
     assert "unknown value" in project.call("item", "T", "--id=a", "--get=field.x", code=1)
     assert "0 items" in project.call("item", "T", "--by=reply=1", code=1)
 
@@ -76,3 +80,17 @@ def test_a_handoff_is_printed_again(project):
     assert "has ended" in project.call("handoff", "T", code=1)
     report = project.complete("--role=worker", f"--assignment={token}")
     assert project.call("handoff", "T") == report
+
+
+def test_what_scripts_read_is_json_without_asking(project):
+    project.steps("- one: One.\n  saves: [{metadata.a.b: B.}]\n- split: Split.\n  items: ~")
+    project.start()
+    project.complete("--metadata=a.b=1")
+    project.call("add-item", "T", "--id=x", "--text=X")
+    assert json.loads(project.call("metadata", "T")) == {"a": {"b": "1"}}
+    [item] = json.loads(project.call("items", "T"))
+    assert (item["id"], item["item"], item["reference_to_id"]) == ("x", "X", None)
+    [kept] = json.loads(project.call("artifacts", "T"))
+    assert kept["path"] == str(project.root / kept["artifact"])
+    assert json.loads(project.call("workflows"))["workflows"][0]["runtime"] is None
+    assert "x (pending): X" in at_terminal(project, "items", "T")[1]

@@ -107,7 +107,7 @@ def test_a_refusal_says_all_that_is_wrong_and_keeps_the_artifact(project):
     )
     assert "summary is missing" in told and "did you mean `version`" in told
     assert "Tag 1.4." in project.call("complete", "T", "--summary=s", "--variable=version=1.4")
-    [kept] = project.json("artifacts", "T")["artifacts"]
+    [kept] = project.json("artifacts", "T")
     assert (project.root / kept["path"]).read_text() == "A long\ntext"
 
 
@@ -187,7 +187,7 @@ def test_a_document_must_be_written(project):
     path = re.search(r"Write (\S+):", project.start())[1]
     assert "plan.md" in project.complete(code=1)
     project.write({path: "The plan."})
-    assert project.json("documents", "T")["documents"][0]["exists"]
+    assert project.json("documents", "T")[0]["exists"]
     assert "completed" in project.complete()
     project.call("reset", "T", "--yes")
     assert not (project.root / path).exists()
@@ -234,3 +234,9 @@ def test_verdicts_disputes_and_early_checks(project):
     page = follow(project, project.complete(), fail="fail: a is no name")
     assert "a is no name" in page
     assert follow(project, follow(project, page), fail="pass").startswith("T: completed.")
+
+
+def test_an_early_check_that_cannot_run_does_not_pass(project):
+    project.steps("- one: One.\n  rules: [{text: T., argv: [echo, '{{ww.metadata.unset}}']}]")
+    project.start()
+    assert "has no value" in project.call("check", "T", code=1)

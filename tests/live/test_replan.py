@@ -2,7 +2,7 @@
 
 import pytest
 
-from .test_commands import at_terminal
+from .conftest import at_terminal
 
 STEPS = """
 - one: One.

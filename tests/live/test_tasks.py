@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from .conftest import WW
+from .conftest import WW, at_terminal
 
 
 def test_ids_follow_the_task_format(project):
@@ -63,7 +63,7 @@ def test_runs_follow_each_other(project):
     assert project.json("metadata", "T") == {"city": "Oslo"}
     assert project.json("metadata", "--project") == {"land": "Norway"}
     assert [each["name"] for each in project.json("discover")["workflows"]] == ["w"]
-    assert "again (manual)" in project.call("workflows")
+    assert "again (manual)" in at_terminal(project, "workflows")[1]
 
 
 def test_enabled(project):

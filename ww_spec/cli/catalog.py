@@ -57,8 +57,9 @@ def projects(arguments: list[str]) -> int:
 
 
 def runtimes(arguments: list[str]) -> int:
-    found = [{"name": name, "description": text} for name, text in RUNTIMES.items()]
-    return _list("runtimes", common.json_parser("runtimes").parse_args(arguments), found)
+    options = common.json_parser("runtimes").parse_args(arguments)
+    found = [{"name": name, "instructions": [text]} for name, text in RUNTIMES.items()]
+    return _list("runtimes", options, found, "instructions")
 
 
 def agents(arguments: list[str]) -> int:
@@ -85,7 +86,7 @@ def docs(arguments: list[str]) -> int:
 
 
 def _modes(plan: Plan) -> Entries:
-    return [{"name": name, "description": text} for name, text in plan.modes]
+    return [{"name": name, "description": text.splitlines()} for name, text in plan.modes]
 
 
 def _projects(plan: Plan) -> Entries:
@@ -97,7 +98,8 @@ def _list(kind: str, options: argparse.Namespace, found: Entries, told: str = "d
 
 
 def _entry(entry: dict[str, Any], told: str = "description") -> str:
-    return hanging(f"- {entry['name']}: ", entry[told]).removesuffix(": ")
+    text = entry[told] if isinstance(entry[told], str) else "\n".join(entry[told])
+    return hanging(f"- {entry['name']}: ", text).removesuffix(": ")
 
 
 def _workflows(plan: Plan) -> Entries:
@@ -108,6 +110,7 @@ def _workflows(plan: Plan) -> Entries:
             "source": each.at.file,
             "source_level": each.level,
             "modes": each.modes,
+            "runtime": each.runtime or None,
             "inputs": [variable.name for variable in each.inputs],
             "manual": each.manual,
             "startable": not each.unstartable,

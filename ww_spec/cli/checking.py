@@ -8,7 +8,7 @@ from ww_spec.cli import common
 from ww_spec.cli import options as shared
 from ww_spec.engine import defaults
 from ww_spec.engine.answers import Answer, HandIn
-from ww_spec.engine.requests import AgentWork, Execute, Failure, Lookup, Survey
+from ww_spec.engine.requests import AgentWork, Execute, Failure, Lookup, Stop, Survey
 from ww_spec.language.plan import Pairs
 from ww_spec.live import addressing, commands
 from ww_spec.live.pages import data
@@ -56,6 +56,8 @@ class _Trial:
                 return told or (Failure(rules, "failed"),)
             if any(event.kind == "done" for event in own) or not new:
                 break
+            if isinstance(stop := new[0], Stop):
+                return (Failure(stop.label.entry, f"it would stop the task: {stop.message}"),)
             request, answer = new[0].id, self._answer(new[0])
         return ()
 

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from ww_spec.live.session import Session
 
 _PATHS = ("root", "output")
+# These print JSON unless a person is reading.
+_FOR_SCRIPTS = (
+    *("items", "item", "metadata", "artifacts", "documents"),
+    *("workflows", "modes", "projects", "runtimes", "agents", "extensions"),
+)
 _sessions: list["Session"] = []
 
 
@@ -75,7 +80,8 @@ def json_parser(command: str) -> argparse.ArgumentParser:
     """Return a parser for a command that is described by its line in `ww --help`."""
     purpose = COMMANDS[command][1]
     made = parser(command, f"{purpose[0].upper()}{purpose[1:]}.")
-    made.add_argument("--json", action="store_true", help="print JSON")
+    piped = command in _FOR_SCRIPTS and not sys.stdout.isatty()
+    made.add_argument("--json", action="store_true", default=piped, help="print JSON")
     return made
 
 

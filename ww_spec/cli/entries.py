@@ -1,7 +1,7 @@
 """The commands for a task's items and children."""
 
-import sys
 from collections.abc import Iterator
+from typing import Any
 
 from ww_spec.cli import common
 from ww_spec.cli import options as shared
@@ -24,8 +24,8 @@ _CONTEXT = "the `items` step that holds it; refused if not the open one"
 def items(arguments: list[str]) -> int:
     options, _, run = shared.opened(_looking("items"), arguments)
     found = _all_items(run, options.context)
-    lines = (line for each in found for line in _described(each))
-    return common.emit(options, {"items": [data.item(each) for each in found]}, lines)
+    lines = (line for _, each in found for line in _described(each))
+    return common.emit(options, [_data(*each) for each in found], lines)
 
 
 def item(arguments: list[str]) -> int:
@@ -35,28 +35,31 @@ def item(arguments: list[str]) -> int:
     which.add_argument("--by", type=shared.pair, metavar="NAME=VALUE", help="or one of its fields")
     made.add_argument("--get", metavar="NAME", help="print one value, such as text or field.url")
     options, _, run = shared.opened(made, arguments)
-    found = _the_item(_all_items(run, options.context), options)
+    context, found = _the_item(_all_items(run, options.context), options)
     if options.get is None:
-        return common.emit(options, data.item(found), _described(found))
+        return common.emit(options, _data(context, found), _described(found))
     names = [*ITEM_VALUES, *(f"field.{name}" for name, _ in found.fields)]
     if options.get not in names:
         raise RefusedError(unknown("value", options.get, names))
     value = item_value(found, options.get)
-    if options.json or sys.stdout.isatty():
-        return common.emit(options, value, [value])
-    print(value)  # for a script, exactly as it is
-    return 0
+    is_mark = options.get in ("resolved", "reported")
+    return common.emit(options, value == "true" if is_mark else value, [value])
 
 
-def _the_item(known: list[Item], options: Options) -> Item:
-    found = [each for each in known if each.id == options.id or options.by in each.fields]
+def _data(context: str, entry: Item) -> dict[str, Any]:
+    known_as = {"item": entry.text, "reference_to_id": entry.refers_to or None, "notes": entry.why}
+    return data.item(entry) | known_as | {"context": context}
+
+
+def _the_item(known: list[tuple[str, Item]], options: Options) -> tuple[str, Item]:
+    found = [(c, each) for c, each in known if each.id == options.id or options.by in each.fields]
     if len(found) == 1:
         return found[0]
     if options.by:
         raise RefusedError(f"{len(found)} items have `{'='.join(options.by)}`")
     if found:
         raise RefusedError(f"{len(found)} `items` steps hold `{options.id}`; give --context")
-    raise RefusedError(unknown("item", options.id, [each.id for each in known]))
+    raise RefusedError(unknown("item", options.id, [each.id for _, each in known]))
 
 
 def add_item(arguments: list[str]) -> int:
@@ -182,7 +185,7 @@ def _record(session: Session, run: Run, options: Options, records: Records, key:
     return common.emit(options, {"task_id": run.task, "id": key}, [f"Recorded {key}."])
 
 
-def _all_items(run: Run, context: str | None) -> list[Item]:
+def _all_items(run: Run, context: str | None) -> list[tuple[str, Item]]:
     """Return the items of one `items` step; or of those that are open; or else of all."""
     collections = run.state.collections
     names = sorted(name for name in collections if name != "children")
@@ -194,7 +197,7 @@ def _all_items(run: Run, context: str | None) -> list[Item]:
         else {r.form.context for r in run.pending() if isinstance(r, AgentWork)}
     )
     names = [name for name in names if name in wanted] or names
-    return [each for name in names for each in collections[name].listed()]
+    return [(name, each) for name in names for each in collections[name].listed()]
 
 
 def _described(entry: Item) -> Iterator[str]:

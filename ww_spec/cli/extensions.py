@@ -13,15 +13,10 @@ from ww_spec.language.project import load
 
 
 def main(arguments: list[str]) -> int:
-    parser = common.parser("extensions", "List the extensions, and what each provides.")
-    parser.add_argument("--json", action="store_true", help="print the list as JSON")
-    options = parser.parse_args(arguments)
+    options = common.json_parser("extensions").parse_args(arguments)
     listed = [_described(each) for each in Extensions(common.root(options)).installed.values()]
-    if options.json:
-        print(json.dumps({"extensions": listed}, indent=2))
-    else:
-        print(printable("\n".join(line for each in listed for line in _lines(each))))
-    return 0
+    lines = (line for each in listed for line in _lines(each))
+    return common.emit(options, {"extensions": listed}, lines)
 
 
 def one(arguments: list[str]) -> int:

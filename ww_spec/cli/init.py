@@ -41,6 +41,8 @@ def main(arguments: list[str]) -> int:
         left.append("put `ww` on PATH, where agents and hooks look for it")
     if options.commit_hook:
         left.append("commit these files with `git commit --no-verify`, since no task made them")
+    if options.commit_hook and not is_new:
+        left.append("see that your workflows commit with `ww/git`: the hook refuses all else")
     if options.github_actions:
         left.append("set the repository variable WW_SPEC_SOURCE to where pip finds ww-spec")
     print("\nLeft to you:", *left, "run `pytest --ww`", sep="\n- ")

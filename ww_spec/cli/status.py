@@ -11,6 +11,8 @@ from ww_spec.live.pages import data
 from ww_spec.live.runs import Run
 from ww_spec.live.session import Session
 
+_LATEST = "SELECT task FROM runs WHERE status = 'open' AND parent IS NULL ORDER BY updated DESC"
+
 
 def status(arguments: list[str]) -> int:
     made = shared.task_parser("status", optional=True)
@@ -26,12 +28,10 @@ def status(arguments: list[str]) -> int:
     if options.task is None and not options.line:
         found = listing(session)
         return common.emit(options, {"tasks": found}, map(row, found) if found else ["No tasks."])
-    task = options.task or session.store.one(
-        "SELECT task FROM runs WHERE status = 'open' AND parent IS NULL ORDER BY updated DESC"
-    )
-    if not task and options.line:
+    task = session.store.one(_LATEST) if options.task is None else options.task
+    if task is None:
         return common.emit(options, {}, ())
-    standing = _standing(session, session.find(task or "", options.run))
+    standing = _standing(session, session.find(task, options.run))
     return common.emit(options, standing, [_line(standing)] if options.line else _lines(standing))
 
 

@@ -47,15 +47,14 @@ def artifacts(arguments: list[str]) -> int:
         {
             "task_id": each.task,
             "step": entry.step,
-            "kind": "artifact" if isinstance(entry.answer, HandIn) else "output",
+            "artifact" if isinstance(entry.answer, HandIn) else "command_output": file,
             "path": os.path.join(session.root, file),
         }
         for each in session.family(run)
         for entry in each.journal()
         for file in entry.data.get("files", ())
     ]
-    lines = (f"{each['step']} ({each['kind']}): {each['path']}" for each in found)
-    return common.emit(options, {"artifacts": found}, lines)
+    return common.emit(options, found, (f"{each['step']}: {each['path']}" for each in found))
 
 
 def metadata(arguments: list[str]) -> int:
@@ -73,7 +72,18 @@ def metadata(arguments: list[str]) -> int:
         name.removeprefix(prefix): held[name] for name in sorted(held) if name.startswith(prefix)
     }
     lines = (hanging(f"{k}: ", v if isinstance(v, str) else ", ".join(v)) for k, v in found.items())
-    return common.emit(options, found, lines)
+    return common.emit(options, _nested(found), lines)
+
+
+def _nested(flat: dict[str, Any]) -> dict[str, Any]:
+    """Return `{"a.b": 1}` as `{"a": {"b": 1}}`. Below a value, the rest of a path stays whole."""
+    tree: dict[str, Any] = {}
+    for path, value in flat.items():
+        holder, names = tree, path.split(".")
+        while len(names) > 1 and isinstance(holder.setdefault(names[0], {}), dict):
+            holder = holder[names.pop(0)]
+        holder[".".join(names)] = value
+    return tree
 
 
 def documents(arguments: list[str]) -> int:
@@ -90,7 +100,7 @@ def documents(arguments: list[str]) -> int:
     found = [
         {**each._asdict(), "path": path, "exists": os.path.isfile(path)} for each, path in paths
     ]
-    return common.emit(options, {"documents": found}, map(_document, found))
+    return common.emit(options, found, map(_document, found))
 
 
 def _document(found: dict[str, Any]) -> str:

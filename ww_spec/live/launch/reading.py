@@ -32,7 +32,8 @@ def checked(given: Any, schema: Schema) -> dict[str, Any]:
     if isinstance(variables := given.get("variables"), dict):
         texts = {name: as_text(value) for name, value in variables.items() if value is not None}
         given = {**given, "variables": texts}
-    data: dict[str, Any] = _without_nulls(given)
+    # JSON can spell half of a character, which no file or command would take.
+    data: dict[str, Any] = _without_nulls(json.loads(as_text(given).encode(errors="replace")))
     if instead := next((key for key in _INSTEAD if data.get(key)), None):
         data, schema = {instead: data[instead]}, {**schema, "required": []}
     errors = Draft202012Validator(schema).iter_errors(data)
