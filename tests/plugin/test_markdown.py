@@ -151,3 +151,7 @@ def test_no_block_of_scenarios_is_dropped_in_silence(document):
 def test_a_mistake_in_a_scenario_is_not_the_projects_refusal(document):
     folder = document(block("yaml refused", PLAIN), block("yaml", "scenarios: [{nmae: s}]\n"))
     folder.ww("doc.md").stdout.fnmatch_lines(["*marked `refused`, but ww takes it"])
+
+
+def test_a_document_is_tested_when_its_folder_is_named_too(document):
+    document(block("yaml", PLAIN)).ww(".", "doc.md").assert_outcomes(passed=1)

@@ -45,7 +45,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     """`testpaths` says where the Python tests are, and must not hide the workflows beside them."""
     config = session.config
     if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
-        named = {Path(os.path.abspath(arg)) for arg in config.args}
+        named = set(_arguments(config))
         config.args += map(str, _ours_in(config.rootpath, named, session))
 
 
@@ -112,12 +112,17 @@ def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
 def _is_wanted(markdown: Path, parent: pytest.Collector) -> bool:
     path = Path(os.path.relpath(markdown, parent.config.rootpath)).as_posix()
     patterns = parent.config.getini("ww_markdown")
-    return parent.session.isinitpath(markdown) or globs.matches(path, tuple(patterns))
+    # Not `isinitpath`: pytest forgets an argument that lies within another.
+    return markdown in _arguments(parent.config) or globs.matches(path, tuple(patterns))
+
+
+def _arguments(config: pytest.Config) -> list[Path]:
+    paths = (config.invocation_params.dir / arg.partition("::")[0] for arg in config.args)
+    return [Path(os.path.abspath(path)) for path in paths]
 
 
 def _roots_of_arguments(config: pytest.Config) -> list[str]:
-    paths = [config.invocation_params.dir / arg.partition("::")[0] for arg in config.args]
-    roots = [project_root(os.path.abspath(p)) for p in paths if p.is_dir() or p.suffix == ".yaml"]
+    roots = [project_root(str(p)) for p in _arguments(config) if p.is_dir() or p.suffix == ".yaml"]
     return [root for root in dict.fromkeys(roots) if root]
 
 
