@@ -119,3 +119,18 @@ def test_only_a_person_lets_an_edit_lift_a_gate(project, before, after):
     assert not (project.root / "shipped").exists()
     at_terminal(project, "next", "T", "--replan", typed="y\n")
     assert (project.root / "shipped").exists()
+
+
+@pytest.mark.parametrize(
+    "way", ["{name: go, handoff_to: later}", "{split: Split., children: {workflow: later}}"]
+)
+def test_nor_does_a_workflow_lose_a_gate_before_it_is_entered(project, way):
+    def define(approval):
+        later = f"#\n  - name: later\n    steps: [{{gate: Ship it., approval: {approval}}}]"
+        project.steps(f"- one: One.\n- {way}", later)
+
+    define("true")
+    project.start()
+    define("false")
+    assert "an approval gate of later" in project.call("next", "T", code=1)
+    assert "Only a person" in project.call("next", "T", "--replan", "--yes", code=1)

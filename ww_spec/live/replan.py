@@ -89,7 +89,7 @@ def replay(run: Run, plan: Plan) -> Replayed:
 
 def repeats(run: Run, edit: Edit) -> list[str]:
     """Return the finished work that the new plan may have done again."""
-    old, new = ({node.name for _, node in _nodes(plan, edit)} for plan in (run.plan, edit.plan))
+    old, new = (_step_names(plan, edit.workflows) for plan in (run.plan, edit.plan))
     done = [
         entry.step
         for entry in replay(run, edit.plan).dropped
@@ -102,18 +102,22 @@ def repeats(run: Run, edit: Edit) -> list[str]:
 
 def lifted_gates(run: Run, edit: Edit) -> list[str]:
     """Return the approval gates that the new plan drops, or that no longer hold the run up."""
-    old, new = (
-        {(name, node.path) for name, node in _nodes(plan, edit) if isinstance(node.does, Approval)}
-        for plan in (run.plan, edit.plan)
-    )
     after = {request.id for request in engine.pending(replay(run, edit.plan).state)}
     passed = [r.label.path for r in run.pending() if isinstance(r, Approve) and r.id not in after]
-    return sorted({*passed, *(path for _, path in old - new)})
+    lost = _gates(run.plan, edit.workflows) - _gates(edit.plan, edit.workflows)
+    return sorted({*passed, *(path for _, path in lost)})
 
 
-def _nodes(plan: Plan, edit: Edit) -> list[tuple[str, Node]]:
-    names = tasks.bound(plan, *_still_there(edit, plan), children=False)
-    return [(name, node) for name in names for node in plan.workflows[name].nodes]
+def _gates(plan: Plan, workflows: list[str]) -> set[tuple[str, str]]:
+    """Return each gate that a run can come to, by its workflow and path."""
+    reached = {name for each in _known(plan, workflows) for name in plan.reach(each)}
+    nodes = ((name, node) for name in reached for node in plan.workflows[name].nodes)
+    return {(name, node.path) for name, node in nodes if isinstance(node.does, Approval)}
+
+
+def _step_names(plan: Plan, workflows: list[str]) -> set[str]:
+    names = tasks.bound(plan, *_known(plan, workflows), children=False)
+    return {node.name for name in names for node in plan.workflows[name].nodes}
 
 
 def adopt(run: Run, edit: Edit) -> None:
@@ -124,18 +128,22 @@ def adopt(run: Run, edit: Edit) -> None:
     state, _, dropped = replay(run, edit.plan)
     for entry in dropped:
         run.store.rows("UPDATE journal SET kind = 'dropped' WHERE seq = ?", entry.seq)
-    digest = plans.freeze(run.store, edit.plan, *_still_there(edit, edit.plan))
+    digest = plans.freeze(run.store, edit.plan, *_known(edit.plan, edit.workflows))
     run.update(plan=digest, sources=edit.sources, kept="")
     run.save(state, run.note("replan", difference=edit.difference), whole=True)
 
 
-def _still_there(edit: Edit, plan: Plan) -> list[str]:
-    return [name for name in edit.workflows if name in plan.workflows]
+def _known(plan: Plan, workflows: list[str]) -> list[str]:
+    return [name for name in workflows if name in plan.workflows]
 
 
 def _differences(old: Plan, new: Plan, workflows: list[str]) -> Iterator[str]:
-    entered = [name for name in workflows if name in old.workflows]
-    for name in tasks.bound(old, *entered, children=False):
+    bound = tasks.bound(old, *_known(old, workflows), children=False)
+    # A workflow that the run has yet to enter may change unasked, but not lose a gate.
+    for name, path in sorted(_gates(old, workflows) - _gates(new, workflows)):
+        if name not in bound:
+            yield f"- {path} (an approval gate of {name})"
+    for name in bound:
         if name not in new.workflows:
             yield f"- workflow {name}"
         elif _placeless(old.workflows[name]) != _placeless(new.workflows[name]):
