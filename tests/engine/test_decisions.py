@@ -30,6 +30,12 @@ def test_a_command_whose_assert_failed_runs_again_after_its_repair(play):
     assert (run.status, run.steps) == ("completed", ["diff", "diff (repair)", "diff"])
 
 
+def test_a_repair_is_shown_the_command_as_a_shell_would_take_it(play):
+    steps = "- {name: test, argv: [test, -k, a or b], on_failure: fix}"
+    (repair,) = work_of(play(steps, "commands: {test: [{exit: 1}, {}]}"))
+    assert repair.failures[0].command == "test -k 'a or b'"
+
+
 def test_an_assessment_inside_an_outcome_runs_one_branch(play):
     run = play(
         """

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ww_spec.engine import monitors, programs, values
 from ww_spec.engine.answers import Answer, Approved, Force, Ran, Retry, Surveyed
 from ww_spec.engine.kinds import approval
-from ww_spec.engine.requests import Execute, Failure, Survey
+from ww_spec.engine.requests import Execute, Survey
 from ww_spec.engine.run import Ask, Run, wait
 from ww_spec.engine.state import Exit, Frame
 from ww_spec.language.plan import Check, Command, Node
@@ -132,7 +132,7 @@ def _renewed(run: Run, node: Node, frame: Frame, ran: Ran) -> Frame | Exit:
         return _next(run, node, frame, frame.deferred)
     name = run.plan.invariants[frame.deferred.guard].name
     message = f'The invariant "{name}" does not hold: `{execute.label.name}` now fails.'
-    failure = Failure(execute.label.name, why, command=execute.line, request=execute.id)
+    failure = programs.failure(execute, execute.label.name, why)
     return run.stop(
         frame, "invariant_breached", message, "run it again", "go on regardless", (failure,)
     )

@@ -2,10 +2,11 @@
 
 import json
 import re
+import shlex
 
 from ww_spec.engine import values
 from ww_spec.engine.answers import Ran
-from ww_spec.engine.requests import Execute
+from ww_spec.engine.requests import Execute, Failure
 from ww_spec.engine.run import Ask, Run, wait
 from ww_spec.engine.state import Exit, Frame, Scope
 from ww_spec.language.plan import Node, Program
@@ -27,6 +28,13 @@ def request(run: Run, node: Node, scope: Scope, program: Program, workdir: str) 
         execute = execute._replace(values=known, settings=json.dumps(own))
     run.emit("started", label)
     return execute
+
+
+def failure(execute: Execute, name: str, why: str, text: str = "") -> Failure:
+    program = execute.program
+    # Quoted, so that an agent can run it as it stands.
+    command = shlex.join(program.argv) if program.argv else execute.line
+    return Failure(name, why, text, command, execute.id)
 
 
 def measures(program: Program) -> bool:

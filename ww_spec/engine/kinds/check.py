@@ -5,7 +5,7 @@ One that could not run exits with its rule as the origin.
 
 from ww_spec.engine import programs, values
 from ww_spec.engine.answers import Answer, Force, Ran
-from ww_spec.engine.requests import Execute, Failure
+from ww_spec.engine.requests import Execute
 from ww_spec.engine.run import Ask, Move, Run
 from ww_spec.engine.state import DONE, SKIPPED, Exit, Frame
 from ww_spec.language.plan import Check, Node
@@ -38,5 +38,5 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
     if check.program.files and check.rule.text and (given.unavailable or given.exit in (126, 127)):
         return Exit("done", origin=check.rule.id)
     guidance = values.Reader(run, frame.scope, check.workdir).describe(check.instruction)
-    failure = Failure(check.rule.id, why, guidance or check.rule.text, execute.line, execute.id)
+    failure = programs.failure(execute, check.rule.id, why, guidance or check.rule.text)
     return Exit("done", detail=(failure,))

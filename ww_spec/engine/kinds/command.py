@@ -15,7 +15,7 @@ from ww_spec.engine.answers import (
     RefusedError,
     Retry,
 )
-from ww_spec.engine.requests import Execute, Failure, Item
+from ww_spec.engine.requests import Execute, Item
 from ww_spec.engine.run import Ask, Descend, Move, Run, holding, wait
 from ww_spec.engine.state import DONE, SKIPPED, Exit, Frame, Scope
 from ww_spec.language.plan import Command, Node
@@ -107,7 +107,7 @@ def _judge(run: Run, node: Node, frame: Frame, ran: Ran) -> Move:
     if attempts.retries < run.limits.auto_retries and not command.inputs:
         return _execute(run, node, holding(frame, attempts._replace(retries=attempts.retries + 1)))
     guidance = values.Reader(run, frame.scope, command.workdir).describe(command.instruction)
-    failure = Failure(node.name, why, guidance, execute.line, execute.id)
+    failure = programs.failure(execute, node.name, why, guidance)
     if not node.children:
         message = f"`{execute.label.entry}` failed."
         return run.stop(frame, "handler_failed", message, "run it again", failures=(failure,))
