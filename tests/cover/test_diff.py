@@ -202,3 +202,17 @@ def test_a_change_in_a_called_workflow_shows_in_its_caller(project):
     printed = project.ww("diff")[1]
     assert "Workflow `deliver`" in printed and "agent calls: 4 before, 5 now" in printed
     assert "waves" not in printed
+
+
+def test_the_order_within_a_called_workflow_is_told_once(project):
+    text = """
+        workflows:
+          - {name: outer, steps: [{name: inner, call: ship}]}
+          - {name: ship, steps: [%s]}
+    """
+    project.write("ww.yaml", text % "read: Read., send: Send.")
+    project.commit()
+    project.write("ww.yaml", text % "send: Send., read: Read., note: Note.")
+    outer, ship = project.ww("diff")[1].split("\n\n")
+    assert "it leads to what has changed in `ship`" in outer and "`ship: send`" not in outer
+    assert "`send` no longer always follows `read`" in ship

@@ -108,3 +108,26 @@ def test_more_paths_than_can_be_listed_take_few_scenarios(project):
     )
     assert project.ww("scaffold")[0] == 0
     assert len(written(project)) == 2
+
+
+def test_names_tell_checks_apart_and_say_alike_things_once(project):
+    project.write(
+        "ww.yaml",
+        """
+        workflows:
+          - name: post
+            steps:
+              - {draft: Draft it., rules: [{argv: [spell]}]}
+              - {title: Name it., rules: [{argv: [spell]}]}
+          - name: edit
+            steps:
+              - {trim: Trim it., rules: [Be brief., Be kind.]}
+        """,
+    )
+    assert project.ww("scaffold")[0] == 0
+    assert [each["name"] for each in written(project)] == [
+        "post completes",
+        "post completes when draft/spell and title/spell fail",
+        "edit completes",
+        "edit completes when the rules trim/1 and trim/2 are broken",
+    ]

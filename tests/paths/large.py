@@ -11,10 +11,13 @@ def _work(name, **more):
     return {"name": name, "description": "Do it.", **more}
 
 
-def assessments(count, looped=False):
+def assessments(count, looped=False, checked=False):
     def branch(name):
         sets = _work("set", variables=[{name: "A value."}])
-        return {"steps": [sets, {"name": "read", "argv": ["use", f"{{{{{name}}}}}"]}]}
+        reads = {"argv": ["use", f"{{{{{name}}}}}"]}
+        return {
+            "steps": [sets | {"rules": [reads]}] if checked else [sets, {"name": "read", **reads}]
+        }
 
     labels = ("positive", "negative", "mixed")
     steps = [

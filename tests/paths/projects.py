@@ -6,6 +6,7 @@ from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import MemoryFiles, Source
 from ww_spec.verify import scenario
 from ww_spec.verify.judge import play
+from ww_spec.verify.paths import uses
 from ww_spec.verify.paths.checking import Checker
 from ww_spec.verify.suite import load_suite
 
@@ -18,7 +19,7 @@ def suite_of(text, files=None):
 
 def findings_of(suite, **options):
     checker = Checker(suite, **options)
-    names = [name for name, each in suite.plan.workflows.items() if not each.unstartable]
+    names = uses.startable(suite.plan)
     found = {name: checker.workflow(name).findings for name in names}
     return found | {"project": checker.project()}
 

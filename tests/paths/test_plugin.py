@@ -97,10 +97,14 @@ def test_warnings_and_what_was_covered_come_through_xdist(pytester):
     result.stdout.fnmatch_lines(["*paths*: every path, *"])
 
 
-def test_sampling_writes_nothing_into_the_project(pytester):
-    (pytester.path / "ww.yaml").write_text(MAILS)
-    result = pytester.runpytest_subprocess("--ww")
-    result.stdout.fnmatch_lines(["*paths*: every path, * 6 random runs"])
+@pytest.mark.parametrize(
+    ("states", "summary"), [(100, "every path, * 6 random runs"), (2, "sampled: *")]
+)
+def test_sampling_writes_nothing_into_the_project(pytester, states, summary):
+    promise = "invariants: [{name: two mails, of: mail, at_most: 2}]"
+    (pytester.path / "ww.yaml").write_text(MAILS + promise)
+    result = pytester.runpytest_subprocess("--ww", f"--ww-states={states}")
+    result.stdout.fnmatch_lines(["*done 2 time(s) already*", f"*paths*: {summary}"])
     assert not (pytester.path / ".hypothesis").exists()
 
 

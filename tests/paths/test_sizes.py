@@ -17,6 +17,7 @@ EDITED = [{"name": "i", "before": "join", "requires": "b7-4", "since": "edits"}]
     [
         pytest.param(large.assessments(40), 600, [], id="forty assessments"),
         pytest.param(large.assessments(40, looped=True), 1800, [], id="those in a loop"),
+        pytest.param(large.assessments(20, True, True), 1500, [], id="those read by checks"),
         pytest.param(large.nested(), 6000, [], id="a hundred steps in loops, with checks"),
         pytest.param(large.nested(3, 3, 2, 1, checks=10), 4000, [], id="ten checks on each step"),
         pytest.param(large.optional_saves(30, read=False), 300, [], id="thirty invariants"),

@@ -23,7 +23,7 @@ def searches(plan: Plan, extensions: Extensions, wanted: Set[Point]) -> Iterator
     and last those that take a force.
     """
     own = {name: all_points([workflow]).keys() for name, workflow in plan.workflows.items()}
-    startable = [name for name, workflow in plan.workflows.items() if not workflow.unstartable]
+    startable = uses.startable(plan)
     for way in ("own", "others", "forced"):
         for name in startable if wanted else ():
             reached = uses.reach(plan, name)

@@ -45,13 +45,15 @@ def compare(old: Plan, new: Plan, extensions: Extensions) -> list[Section]:
         if before.pasts is None or after.pasts is None:
             lines.append("there are too many paths to compare the order of its steps")
         else:
-            lines += order.differences(before.pasts, after.pasts, names.kept)
+            lines += order.differences(before.pasts, after.pasts, names)
         if name in changed and not lines:
             lines.append("it is set up otherwise, with the same steps and the same order")
         if before.calls != after.calls:
             lines.append(f"agent calls: {before.calls} before, {after.calls} now")
         elif lines:
             lines.append(f"agent calls: {after.calls}" + ", as before" * (after.pasts is not None))
+        if lines and (others := sorted(changed & reached - {name})):
+            lines.insert(0, f"it leads to what has changed in {listed(map(code, others))}")
         sections.append(Section(f"Workflow {code(name)}", lines))
     return [section for section in sections if section.lines]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ww_spec.verify.diff.behaviour import END, Past
+from ww_spec.verify.diff.steps import Names
 from ww_spec.verify.diff.wording import code, listed
 
 # Each sentence, and what it is said of, given a step's past before and now.
@@ -20,13 +21,12 @@ _SENTENCES: dict[str, Callable[[Past, Past], frozenset[str]]] = {
 }
 
 
-def differences(old: dict[str, Past], new: dict[str, Past], kept: set[str]) -> Iterator[str]:
-    """`kept` has the steps that are written both before and now."""
+def differences(old: dict[str, Past], new: dict[str, Past], names: Names) -> Iterator[str]:
     if (END in old) != (END in new):
         yield f"it can {'now' if END in new else 'no longer'} complete"
     for how, one, other in (("no longer", old, new), ("now", new, old)):
-        if names := [name for name in one if name in kept and name not in other]:
-            yield f"{listed(map(code, names))} can {how} be reached"
+        if found := [name for name in one if name in names.kept and name not in other]:
+            yield f"{listed(map(code, found))} can {how} be reached"
     # A decision that is new, or gone, comes before much, and that is no news.
     decisions = _decisions(old) & _decisions(new)
     both = {
@@ -39,7 +39,8 @@ def differences(old: dict[str, Past], new: dict[str, Past], kept: set[str]) -> I
         later: dict[str, list[str]] = {}
         for name, sides in both.items():
             for earlier in difference(*sides):
-                later.setdefault(earlier, []).append(name)
+                if not names.told_elsewhere(name, earlier):
+                    later.setdefault(earlier, []).append(name)
         groups: dict[tuple[str, ...], list[str]] = {}
         for earlier in sorted(later, key=lambda e: (position.get(e.partition("=")[0], 0), e)):
             groups.setdefault(tuple(later[earlier]), []).append(earlier)

@@ -118,6 +118,8 @@ class Names:
 
     def __init__(self, plans: list[Plan], start: str) -> None:
         self._start = start
+        self._homes: dict[str, str] = {}  # of the steps of workflows that have their own section
+        self._others = {name for plan in plans for name in uses.startable(plan)} - {start}
         self._vague: set[tuple[str, str]] = set()
         for plan in plans:
             for workflow in uses.reached(plan, start):
@@ -136,4 +138,12 @@ class Names:
     def of(self, workflow: str, node: Node) -> str:
         is_vague = node.role in ("step", "") and (workflow, node.name) in self._vague
         name = node.path if is_vague else title(node)
-        return name if workflow == self._start else f"{workflow}: {name}"
+        name = name if workflow == self._start else f"{workflow}: {name}"
+        if workflow in self._others:
+            self._homes[name] = workflow
+        return name
+
+    def told_elsewhere(self, step: str, other: str) -> bool:
+        """Say whether both are in one other workflow, whose own section tells of their order."""
+        home = self._homes.get(step)
+        return home is not None and home == self._homes.get(other.partition("=")[0])

@@ -81,5 +81,4 @@ def _adds(request: AgentWork | Execute, given: Answer) -> bool:
 
 def _reads_text(stepper: Stepper) -> bool:
     nodes = uses.nodes_of(uses.reached(stepper.plan, stepper.workflow))
-    reads = (name for node in nodes for name in node.reads)
-    return any(name.startswith(uses.METADATA) or not name.startswith("ww.") for name in reads)
+    return any(uses.is_users(name) for node in nodes for name in node.reads)

@@ -1,6 +1,5 @@
 """A project's findings, workflow by workflow, with its waivers applied."""
 
-from bisect import bisect
 from collections.abc import Iterator, Set
 from copy import copy
 from functools import cached_property, partial
@@ -9,12 +8,13 @@ from typing import NamedTuple
 from ww_spec.engine.requests import Stop
 from ww_spec.engine.state import Value
 from ww_spec.language import invariants
-from ww_spec.language.plan import Place, Plan, RunChild
+from ww_spec.language.plan import Plan, RunChild
 from ww_spec.verify.garbage import without_collection
 from ww_spec.verify.paths import beyond, comments, findings, slips, uses, waivers
 from ww_spec.verify.paths.entries import SIZES
 from ww_spec.verify.paths.finding import Finding
-from ww_spec.verify.paths.graph import MAX_STATES, walk
+from ww_spec.verify.paths.graph import MAX_STATES, Graph, walk
+from ww_spec.verify.paths.homes import Homes
 from ww_spec.verify.paths.stepping import Stepper
 from ww_spec.verify.suite import Suite
 from ww_spec.verify.written import spots
@@ -47,7 +47,8 @@ class Checker:
         self.max_states, self.sample, self.seed = max_states or MAX_STATES, sample, seed
         self._results: dict[str, Result] = {}
         self._spots = list(spots(suite.project.config))
-        self._comments = list(self._read_comments())
+        self._comments = list(comments.of_suite(suite))
+        self._homes = Homes(suite.project)
         starts = [spot.entry.at for spot in self._spots] + [i.at for i in self.plan.invariants]
         self._waivers, self._bad_waivers = waivers.read(self._comments, sorted(starts))
 
@@ -87,19 +88,7 @@ class Checker:
 
     @without_collection()
     def _check(self, name: str) -> Result:
-        found = {finding.identity: finding for finding in self._slips[name]}
-        passed: list[Stop] = []
-        while True:
-            graph = walk(self._stepper(name, passed), self.max_states)
-            latest = findings.of(graph)
-            # What lies behind a waived finding has to be checked too.
-            more = [
-                f.stop for f in latest if f.stop and f.identity not in found and self._is_waived(f)
-            ]
-            found = {finding.identity: finding for finding in latest} | found
-            if not more:
-                break
-            passed += more
+        graph, found, passed, whole = self._past_waivers(name)
         every, runs = list(found.values()), 0
         if self.sample:
             sized = partial(self._stepper, name, passed)
@@ -113,15 +102,30 @@ class Checker:
             every.append(Finding("sampled", self.plan.workflows[name].at, message))
         every = [self._advised(name, finding) for finding in every]
         every.sort(key=lambda finding: (finding.severity, finding.at))
-        whole = findings.is_whole(graph, latest)
         return Result(
             [finding for finding in every if not self._is_waived(finding)],
             [finding for finding in every if self._is_waived(finding)],
             len(graph.out),
             graph.exhaustive,
             runs,
-            (findings.happenings(graph) if self.plan.invariants else set()) if whole else None,
+            findings.happenings(graph) if whole else None,
         )
+
+    def _past_waivers(self, name: str) -> tuple[Graph, dict[object, Finding], list[Stop], bool]:
+        """Walk again until nothing lies hidden behind a waived finding.
+
+        Return the last graph, all findings, the stops that were passed, and whether that was all.
+        """
+        found: dict[object, Finding] = {each.identity: each for each in self._slips[name]}
+        passed: list[Stop] = []
+        while True:
+            graph = walk(self._stepper(name, passed), self.max_states)
+            latest = findings.of(graph)
+            new = {each.identity: each for each in latest if each.identity not in found}
+            found.update(new.items())
+            if not (waived := [f.stop for f in new.values() if f.stop and self._is_waived(f)]):
+                return graph, found, passed, findings.is_whole(graph, latest)
+            passed += waived
 
     def _advised(self, name: str, finding: Finding) -> Finding:
         """Any workflow can be started directly, though its author may never mean to."""
@@ -157,7 +161,7 @@ class Checker:
 
     def _idle_invariants(self) -> Iterator[Finding]:
         plan = self.plan
-        startable = [name for name, each in plan.workflows.items() if not each.unstartable]
+        startable = uses.startable(plan)
         for invariant in plan.invariants:
             if invariant.form == "completes_with":
                 continue
@@ -176,11 +180,11 @@ class Checker:
 
     def _idle_waivers(self, own: list[Finding]) -> Iterator[Finding]:
         static = [*own, *(finding for found in self._slips.values() for finding in found)]
-        startable = [name for name, each in self.plan.workflows.items() if not each.unstartable]
+        startable = uses.startable(self.plan)
         for waiver in self._waivers:
             if any(map(waiver.covers, static)):
                 continue
-            home = self._home(waiver.at._replace(line=waiver.lines[0] + 1, column=0))
+            home = self._homes.of(waiver.at._replace(line=waiver.lines[0] + 1, column=0))
             results = map(self.workflow, sorted(startable, key=lambda name: name != home))
             # In doubt, it may waive something that is hidden.
             if not any(r.happenings is None or any(map(waiver.covers, r.waived)) for r in results):
@@ -192,38 +196,5 @@ class Checker:
         """By the workflow in whose lines they are, or by no name."""
         found: dict[str, list[Finding]] = {name: [] for name in ("", *self.plan.workflows)}
         for finding in slips.find(self.suite.project, self._spots, self._comments):
-            found[self._home(finding.at)].append(finding)
+            found[self._homes.of(finding.at)].append(finding)
         return found
-
-    def _home(self, at: Place) -> str:
-        index = bisect(self._definitions, at, key=lambda each: each[0]) - 1
-        start, name = self._definitions[index] if index >= 0 else (at, "")
-        return (
-            name
-            if start.file == at.file and name and not self.plan.workflows[name].unstartable
-            else ""
-        )
-
-    @cached_property
-    def _definitions(self) -> list[tuple[Place, str]]:
-        config = self.suite.project.config
-        others = [
-            *(
-                entry.at
-                for part in (config.handlers, config.modes, config.documents)
-                for entry in part.values()
-            ),
-            *(hook.at for hooks in config.hooks.values() for hook in hooks),
-            *(name.at for name in (*config.rules, *config.profiles) if hasattr(name, "at")),
-        ]
-        own = [(workflow.at, name) for name, workflow in self.plan.workflows.items()]
-        return sorted(own + [(at, "") for at in others])
-
-    def _read_comments(self) -> Iterator[comments.Comment]:
-        project = self.suite.project
-        rules = [
-            rule.entry.at.file for group in project.shared.rules.members.values() for rule in group
-        ]
-        for path in dict.fromkeys([*project.config.read_files, *self.suite.files, *rules]):
-            if source := project.files.read(path):
-                yield from comments.of(source)

@@ -11,6 +11,7 @@ import yaml
 from ww_spec.language.files import Source
 from ww_spec.language.plan import Place
 from ww_spec.language.problems import Problems
+from ww_spec.verify.suite import Suite
 
 _BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _HASH = re.compile(r"(?<!\S)#")
@@ -25,7 +26,16 @@ class Comment(NamedTuple):
     gap: int = 0  # the spaces between them
 
 
-def of(source: Source) -> Iterator[Comment]:
+def of_suite(suite: Suite) -> Iterator[Comment]:
+    project = suite.project
+    groups = project.shared.rules.members.values()
+    rules = [rule.entry.at.file for group in groups for rule in group]
+    for path in dict.fromkeys([*project.config.read_files, *suite.files, *rules]):
+        if source := project.files.read(path):
+            yield from _of(source)
+
+
+def _of(source: Source) -> Iterator[Comment]:
     text = source.text(Problems()) or ""
     if not _HASH.search(text):
         return

@@ -16,6 +16,7 @@ _NAMES_IN_A_LINE = 8
 _NAMES = {
     "unset-value": "{step} gets its values",
     "unset-field": "{step} gets its item's fields",
+    "unfilled": "{step} gets its values",
     "empty-artifact": "{step} gets an artifact",
     "invariant": "{subject}",
 }
@@ -28,7 +29,7 @@ def shown(finding: Finding, stepper: Stepper, steps: list[Step], position: Posit
     name = name.format(step=label.name, subject=finding.subject)
     whole = [*steps, *_rest(stepper, position)]
     data = scenarios.scenario(name, whole, stepper.presumed)
-    silent = finding.code in ("unset-field", "empty-artifact") and not finding.stop
+    silent = finding.code in ("unset-field", "empty-artifact", "unfilled") and not finding.stop
     data["expect"] = {"findings": []} if silent else {"status": "completed"}
     return finding._replace(steps=tuple(steps), scenario=scenarios.text([data]))
 

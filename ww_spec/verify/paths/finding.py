@@ -20,6 +20,7 @@ ERRORS = (
 )
 WARNINGS = (
     "empty-artifact",
+    "unfilled",
     "near-handler",
     "never-applies",
     "cut-short",

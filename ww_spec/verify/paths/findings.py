@@ -37,26 +37,14 @@ def is_whole(graph: Graph, findings: list[Finding]) -> bool:
 
 
 def happenings(graph: Graph) -> set[str]:
-    """Return every name of every event on some path."""
-    events = {
-        event
-        for edge in graph.edges()
-        for turn in edge.step.turns
-        for event in turn.events
-        if event.kind in ("started", "chose")
-    }
+    """Return every name of every event on some path, if there is an invariant to ask."""
+    events = set(graph.events("started", "chose") if graph.stepper.plan.invariants else ())
     return {name for event in events for name in monitors.names(event)}
 
 
 def _unreachable(graph: Graph) -> Iterator[Finding]:
     workflow = graph.stepper.plan.workflows[graph.stepper.workflow]
-    labels = (
-        event.label
-        for edge in graph.edges()
-        for turn in edge.step.turns
-        for event in turn.events
-        if event.kind in ("started", "stopped")
-    )
+    labels = (event.label for event in graph.events("started", "stopped"))
     reached = {label.node for label in labels if label.workflow == workflow.name}
     missed: list[Node] = []
     index = 0

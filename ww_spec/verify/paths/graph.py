@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from ww_spec.engine import Event
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.plan import Plan
 from ww_spec.verify.garbage import without_collection
@@ -49,6 +50,10 @@ class Graph:
         yield from self.starts
         for edges in self.out:
             yield from edges
+
+    def events(self, *kinds: str) -> Iterator[Event]:
+        turns = (turn for edge in self.edges() for turn in edge.step.turns)
+        return (event for turn in turns for event in turn.events if event.kind in kinds)
 
     def after(self, state: int) -> list[Edge]:
         if state == OUTSIDE:

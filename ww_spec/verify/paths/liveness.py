@@ -102,18 +102,19 @@ class Liveness:
             if node.id in landings:
                 surely = frozenset()
             for name in (*_needs(workflow.name, node), *self._judged_at.get(node.name, ())):
-                if name not in surely or name in self.deciding:
+                if name in self.deciding or not (name in surely or name in workflow.lists):
                     last[name] = max(last.get(name, 0), node.end - 1)
             if isinstance(node.does, _IN_ORDER):
                 for child in node.children:
                     surely = walk(nodes[child], surely)
                 return surely
-            for child in node.children:
-                walk(nodes[child], surely)
-            if self.skips or any(node.id < landing < node.end for landing in landings):
-                return frozenset()
             sets = {*uses.handed_back(node), *uses.saved(node)} - fleeting
-            return surely | sets if sets else surely
+            after = surely | sets if sets else surely
+            for child in node.children:
+                # A check sees the hand-in that it checks.
+                walk(nodes[child], after if isinstance(nodes[child].does, kinds.Check) else surely)
+            skipped = self.skips or any(node.id < landing < node.end for landing in landings)
+            return frozenset() if skipped else after
 
         walk(nodes[0], frozenset())
         return last

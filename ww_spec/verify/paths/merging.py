@@ -119,7 +119,7 @@ class Merger:
         for full, value in values:
             name = full.rpartition("|")[2]
             # What extensions record is handed to their handlers, and to children.
-            if name.startswith("ww.") and not name.startswith(uses.METADATA):
+            if not uses.is_users(name):
                 kept.append((full, value))
             elif last.get(name, -1) >= horizon:
                 kept.append((full, name in self.liveness.deciding and value))

@@ -15,7 +15,8 @@ from hypothesis import (
 from hypothesis import strategies as st
 
 from ww_spec.engine.requests import Stop
-from ww_spec.verify.paths import scenarios, texts
+from ww_spec.verify.paths import scenarios
+from ww_spec.verify.paths.confined import confined
 from ww_spec.verify.paths.entries import SIZES, larger_sizes
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.paths.position import leaves
@@ -87,7 +88,7 @@ class _ShortEnough(BaseException):
     """Ends the shrinking, which on a long run could take minutes."""
 
 
-@texts.leaving_nothing()
+@confined()
 def search(
     stepper: Stepper, so_far: Sequence[Advance], known: Collection[object], count: int, key: str
 ) -> list[Finding]:

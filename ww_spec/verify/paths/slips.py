@@ -25,7 +25,8 @@ _PROSE = frozenset(
     {"description", "question", "assess", "break", "continue", "on_failure_instruction", "text"}
     | {"items", "rules", "analyze", "resolve", "report", "argv", "args"}
 )
-_DANGLING = re.compile(r"(?i)\b(a|an|the|with|by|to|in|of|for|from|as|and|or|each|every|its)$")
+_JOINING = "and|or|of|on|in|at|to|by|with|from|into"
+_DANGLING = re.compile(rf"(?i)\b({_JOINING}|for|as|after|before|like|a|an|the|each|every|its)$")
 
 
 def find(project: Project, spots: list[Spot], comments: list[Comment]) -> list[Finding]:
@@ -199,5 +200,6 @@ def _reads_on(text: str, comment: Comment) -> bool:
         return True
     if text.endswith((".", "!", "?")):
         return False
-    ends_it = rest.split()[0].islower() and rest.rstrip().endswith((".", "?"))
-    return not rest[0].isspace() or ends_it or bool(_DANGLING.search(text))
+    word = rest.split()[0]
+    goes_on = word in _JOINING.split("|") or (word.islower() and rest.rstrip()[-1] in ".?")
+    return not rest[0].isspace() or goes_on or bool(_DANGLING.search(text))

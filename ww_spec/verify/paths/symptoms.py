@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from ww_spec.engine.requests import AgentWork, Approve, Execute, Request, Stop
+from ww_spec.language import templates
 from ww_spec.language.plan import Call, Command, Node, Plan
 from ww_spec.language.problems import nearest, one_of
 from ww_spec.verify.paths import uses
@@ -36,6 +37,8 @@ class Symptoms:
                 "which has saved none on this path"
             )
             yield Finding("empty-artifact", label.at, message)
+        if isinstance(request, AgentWork | Execute) and self.node(request).reads:
+            yield from self._unfilled(request)
         if label.item and isinstance(request, AgentWork | Execute | Approve):
             # A call asks for nothing itself, so what it reads shows in the steps inside it.
             paths = label.path.split(">")[:-1]
@@ -47,6 +50,24 @@ class Symptoms:
             ]
             for workflow, node in ((label.workflow, self.node(request)), *calls):
                 yield from self._of_fields(workflow, node)
+
+    def _unfilled(self, request: AgentWork | Execute) -> Iterator[Finding]:
+        """In these texts, a value that is not set stops nothing: the templates stay as they are."""
+        if isinstance(request, Execute):
+            texts = request.program.equals
+        else:
+            texts = (*request.notes, request.form.breaks, request.form.continues)
+        node = self.node(request)
+        for text in texts:
+            left = [name for name in templates.names_in(text) if name in node.reads]
+            # An agent knows what it is about to hand back.
+            own = (*uses.saved(node), *uses.handed_back(node))
+            if left and all(uses.is_users(name) and name not in own for name in left):
+                named = ", ".join(f"{{{{{name}}}}}" for name in dict.fromkeys(left))
+                message = (
+                    f"`{node.name}` is left with {named} unfilled: on this path, a value is not set"
+                )
+                yield Finding("unfilled", node.at, message, named)
 
     @cached_property
     def _calls(self) -> list[tuple[str, Node]]:

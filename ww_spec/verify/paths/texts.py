@@ -1,13 +1,12 @@
 """Text for an agent to hand back."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from ww_spec.engine import defaults, forms
 from ww_spec.language.plan import Variable
+from ww_spec.verify.paths.confined import confined
 
 AWKWARD = (
     "two words",
@@ -30,7 +29,7 @@ def fitting(variable: Variable) -> str:
     plain = defaults.placeholder(variable)
     if not isinstance(plain, forms.StandIn):
         return plain
-    with leaving_nothing():
+    with confined():
         schema = _with_examples(json.loads(variable.schema))
     return defaults.placeholder(variable._replace(schema=json.dumps(schema)))
 
@@ -57,19 +56,3 @@ def _with_examples(schema: Any) -> Any:
         return schema | {"examples": [find(matching, fits, settings=quick, random=Random(0))]}
     except errors.HypothesisException:
         return schema
-
-
-@contextmanager
-def leaving_nothing() -> Iterator[None]:
-    """Keep hypothesis from writing its caches into the user's project."""
-    from tempfile import TemporaryDirectory
-
-    from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
-
-    home = storage_directory(intent_to_write=False)
-    with TemporaryDirectory() as folder:
-        set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            set_hypothesis_home_dir(getattr(home, "path", str(home)))  # a Path in older releases

@@ -11,6 +11,11 @@ FIELD = "ww.item.field."
 METADATA = ("ww.metadata.", PROJECT)
 
 
+def is_users(name: str) -> bool:
+    """Say whether a value is one that a workflow sets, and not a built-in one."""
+    return name.startswith(METADATA) or not name.startswith("ww.")
+
+
 def saved(node: Node) -> list[str]:
     """Return the template names of what a node saves."""
     return [f"ww.{save.store}.{save.path}" for save in getattr(node.does, "saves", ())]
@@ -105,6 +110,10 @@ def reach(plan: Plan, workflow: str) -> list[str]:
 
 def reached(plan: Plan, workflow: str) -> list[Workflow]:
     return [plan.workflows[name] for name in reach(plan, workflow)]
+
+
+def startable(plan: Plan) -> list[str]:
+    return [name for name, workflow in plan.workflows.items() if not workflow.unstartable]
 
 
 def callers(plan: Plan, workflow: str) -> list[str]:

@@ -11,7 +11,7 @@ from ww_spec.verify.replay import Replay
 _NAMED = 3
 _LONGEST = 120
 # What any run does on its way says nothing about this one.
-_ORDINARY = frozenset({"", "passes", "goes on", "approved", "ends break"})
+_ORDINARY = frozenset({"", "passes", "goes on", "approved", "ends break", "ends satisfied"})
 _PLURALS = {"`{}` fails": "{} fail", "the rule `{}` is broken": "the rules {} are broken"}
 
 
