@@ -209,6 +209,14 @@ def test_workers_hold_assignments(project):
     assert follow(project, follow(project, handoff, "next")).startswith("T: completed.")
 
 
+def test_an_early_check_claims_no_pass_when_it_ran_nothing(project):
+    project.steps("- develop: Develop.\n- {name: tests, argv: ['false'], on_failure: fix}")
+    project.start()
+    assert project.call("check", "T") == "No check was run.\n"
+    assert "tests (repair)" in project.complete()
+    assert project.call("check", "T").startswith("No check was run. What failed is tried again")
+
+
 def test_verdicts_disputes_and_early_checks(project):
     project.steps("""
         - develop: Develop.

@@ -27,11 +27,18 @@ def check(arguments: list[str]) -> int:
         failures = trial.failures(shared.pairs(options.variable))
         lines = list(Writer(run, True, lambda key: trial.output.get(key, [])).failures(failures))
     judged = [rule.id for rule in to.request.rules if not rule.checked]
-    lines = ["To put right:", *lines] if failures else ["All checks pass."]
+    lines = ["To put right:", *lines] if failures else [_all_well(to.request, bool(trial.output))]
     lines += [f"A verifier may judge: {', '.join(judged)}"] * bool(judged)
     told = {"passed": not failures, "failures": data.plain(failures), "judged": judged}
     common.emit(options, told | {"text": "\n".join(lines)}, lines)
     return int(bool(failures))
+
+
+def _all_well(work: AgentWork, ran: bool) -> str:
+    if work.label.phase == "repair" and not ran:
+        return "No check was run. What failed is tried again when you hand in the repair."
+    surveyed = work.writes is not None and not work.label.phase
+    return "All checks pass." if ran or surveyed else "No check was run."
 
 
 class _Trial:
