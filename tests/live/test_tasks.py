@@ -90,7 +90,9 @@ def test_items_from_a_file_with_dependencies_and_a_selection(project):
     assert project.call("status", "--line") == "T do [b] | 0/3\n"
     assert "Do a." in project.complete()
     assert "items_unfinished" in project.complete(code=1)
+    assert "- 3 skipped: It was not selected.\n" in project.call("status", "T")
     assert "Do 3." in project.call("run", "T", "--only", "3")
+    assert re.findall(r"--only ([\d.]*\d)", project.call("log", "T")) == ["1..2", "3"]
     assert "completed" in project.complete()
     assert project.call("status", "--line") == ""
 

@@ -90,8 +90,9 @@ def _what(entry: Entry) -> str:
 
 def _answered(entry: Entry) -> str:
     match entry.answer:
-        case answers.HandIn(summary=summary):
-            return f"handed in. {summary}".strip()
+        case answers.HandIn(summary=summary, records=noted):
+            selected = f", with {_only(noted)}" if noted.only else ""
+            return f"handed in{selected}. {summary}".strip()
         case answers.Ran(interrupted=True):
             return "interrupted"
         case answers.Ran():
@@ -110,6 +111,10 @@ def _answered(entry: Entry) -> str:
         case answers.Records() as noted:
             names = [each.id or "a new one" for each in noted.items + noted.children]
             names += [each.id for each in noted.item_changes + noted.child_changes]
-            names += [*noted.removed, noted.choice]
+            names += [*noted.removed, noted.choice, _only(noted)]
             return f"recorded {', '.join(filter(None, names))}".strip()
     return ""
+
+
+def _only(noted: answers.Records) -> str:
+    return f"--only {','.join(noted.only)}" if noted.only else ""

@@ -8,10 +8,12 @@ from ww_spec.cli import common
 from ww_spec.cli import options as shared
 from ww_spec.engine.requests import Approve, Stop
 from ww_spec.live.pages import data
+from ww_spec.live.pages.work import hanging
 from ww_spec.live.runs import Run
 from ww_spec.live.session import Session
 
 _LATEST = "SELECT task FROM runs WHERE status = 'open' AND parent IS NULL ORDER BY updated DESC"
+_SET_ASIDE_NAMED = 20
 
 
 def status(arguments: list[str]) -> int:
@@ -74,10 +76,16 @@ def _standing(session: Session, run: Run) -> dict[str, Any]:
     first = next((each for each in opens if each["operator_reason"]), opens[0] if opens else {})
     task = run.state.task
     counts: dict[str, dict[str, int]] = {}
+    set_aside = []
     for context, collection in run.state.collections.items():
         tally = counts.setdefault("children" if context == "children" else "items", {})
         for entry in collection.records.values():
             tally[entry.status] = tally.get(entry.status, 0) + 1
+        set_aside += [
+            {"id": entry.id, "status": entry.status, "why": entry.why}
+            for entry in collection.listed()
+            if entry.status in ("failed", "skipped")
+        ]
     return {
         "task_id": run.task,
         "workflow": task.workflow,
@@ -88,6 +96,7 @@ def _standing(session: Session, run: Run) -> dict[str, Any]:
         **{key: getattr(task.worker, key) or None for key in ("agent", "model", "reasoning")},
         "open": opens,
         **counts,
+        "set_aside": set_aside,
         "loops": {step: how for _, step, how in run.events("loop_ended")},
         "usage": session.usage(run),
     }
@@ -118,6 +127,8 @@ def _lines(standing: dict[str, Any]) -> Iterator[str]:
     for kind in ("items", "children"):
         if tally := standing.get(kind):
             yield f"{kind}: " + ", ".join(f"{n} {state}" for state, n in sorted(tally.items()))
+    for each in standing["set_aside"][:_SET_ASIDE_NAMED]:
+        yield hanging(f"- {each['id']} {each['status']}: ", each["why"])
     yield from (f"loop {step} ended: {how}" for step, how in standing["loops"].items())
     if turns := standing["usage"]["turns"]:
         yield f"agents: {turns} turn(s), {used(standing['usage'])}"
