@@ -201,7 +201,8 @@ def test_the_jobs_commands_work(project):
         return project.call("sh", "-c", source, cwd=folder, **env)
 
     assert "WW_SPEC_SOURCE: set this repository variable" in run(install).stderr
-    assert run(test).returncode == 0
+    tested = run(test)
+    assert tested.returncode == 0 and "workflow coverage" in tested.stdout
     project.write("app/ww.yaml", project.read("app/ww.yaml").replace("- implement", "- build"))
     assert "build" in run(diff, BASE="HEAD", GITHUB_STEP_SUMMARY="../summary").stdout
     assert "build" in project.read("summary")
