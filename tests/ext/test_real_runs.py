@@ -77,7 +77,7 @@ def finish(checkout, task, message):
 
 @pytest.fixture
 def manual(repo):
-    blocks = re.findall(r"^# file: (\S+)\n(.*?)^```", MANUAL.read_text(), re.DOTALL | re.MULTILINE)
+    blocks = re.findall(r"file[:=] ?(\S+)\n(.*?)^```", MANUAL.read_text(), re.DOTALL | re.MULTILINE)
     repo.commit(dict(blocks))
     return repo
 
