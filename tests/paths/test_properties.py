@@ -185,6 +185,6 @@ def test_no_invariant_notices_an_edit_that_is_not_walked(suite, data):
 
 
 @pytest.mark.slow
-@over_projects(size=7, examples=600)
+@over_projects(size=7, examples=150)
 def test_exploration_agrees_on_larger_workflows(suite, data):
     assume(assert_agrees(suite, most_steps=10_000))

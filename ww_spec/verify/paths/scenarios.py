@@ -138,35 +138,30 @@ def _fake(execute: Execute, move: Move) -> Data:
     return said
 
 
+class _Writer(yaml.SafeDumper):
+    """Writes as a person would: no anchors, indented lists, and what is small on one line."""
+
+    def represent_data(self, data: Any) -> yaml.Node:
+        if isinstance(data, str):
+            quote = '"' if re.search(r"[^ -~]", data) else None
+            return self.represent_scalar(self.DEFAULT_SCALAR_TAG, str(data), quote)
+        self.alias_key = None
+        self.represented_objects.clear()
+        if isinstance(data, _Flow):
+            return self.represent_mapping(self.DEFAULT_MAPPING_TAG, data, flow_style=True)
+        if isinstance(data, list):
+            plain = not any(isinstance(each, dict | list) for each in data)
+            short = sum(len(str(each)) + 2 for each in data) < 76
+            return self.represent_sequence(self.DEFAULT_SEQUENCE_TAG, data, plain and short)
+        return super().represent_data(data)
+
+    def expect_block_sequence(self) -> None:
+        self.mapping_context = False  # or its dashes would stand flush with its key
+        super().expect_block_sequence()
+
+
 class _Flow(dict[str, Any]):
     """A mapping that is written on one line."""
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, False)
-
-
-def _text(dumper: _Dumper, value: str) -> yaml.Node:
-    style = '"' if re.search(r"[^ -~]", value) else None
-    return dumper.represent_scalar("tag:yaml.org,2002:str", str(value), style)
-
-
-def _list(dumper: _Dumper, values: list[Any]) -> yaml.Node:
-    plain = not any(isinstance(each, dict | list) for each in values)
-    short = sum(len(str(each)) + 2 for each in values) < 76
-    return dumper.represent_sequence("tag:yaml.org,2002:seq", values, plain and short)
-
-
-_Dumper.add_representer(list, _list)
-_Dumper.add_multi_representer(str, _text)
-_Dumper.add_representer(str, _text)
-_Dumper.add_representer(
-    _Flow, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True)
-)
 
 
 def text(scenarios: Iterable[Data]) -> str:
@@ -186,7 +181,7 @@ def text(scenarios: Iterable[Data]) -> str:
     ]
     return yaml.dump(
         {"scenarios": listed},
-        Dumper=_Dumper,
+        Dumper=_Writer,
         default_flow_style=None,
         sort_keys=False,
         allow_unicode=True,
