@@ -124,6 +124,13 @@ def test_a_selection_runs_and_leaves_the_rest_to_the_operator(play, only, built)
     assert run.reason == "items_unfinished"
 
 
+def test_a_mistaken_early_selection_runs_nothing_and_is_named(play):
+    steps = f"- first: Begin.\n{WAVES}"
+    run = play(steps, f"{PLANNED}  first: {{only: [3, 7]}}")
+    assert (run.reason, run.steps) == ("items_unfinished", ["first", "plan"])
+    assert "The selection has `7`" in run.message
+
+
 def test_as_many_items_are_open_as_the_limit_allows(project):
     plan = project(
         """

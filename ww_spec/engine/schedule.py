@@ -16,6 +16,7 @@ class Schedule(NamedTuple):
     ready: "Queue[str]" = Queue()  # behind the cursor, and no longer waiting for what they were
     waiting: "HashTrieMap[str, Queue[str]]" = EMPTY  # by what they wait for
     only: frozenset[str] | None = None
+    unknown: str = ""  # what the selection named in vain
     unfinished: bool = False
     leaving: Exit | None = None
     at_gate: bool = False
@@ -49,9 +50,11 @@ def take(run: Run, each: Each, plan: Schedule) -> tuple[Schedule, str, list[str]
     if words := run.notes.get("only:"):
         run.note("only:", None)
         order = run.collection(context).order
-        plan = plan._replace(
-            only=frozenset(k for word in words for k in records.meant(word, order))
-        )
+        meant = {word: records.meant(word, order) for word in words}
+        # A selection that was given before there was a collection may be mistaken: run none of it.
+        unknown = next((word for word, keys in meant.items() if not keys), "")
+        chosen = frozenset(() if unknown else (key for keys in meant.values() for key in keys))
+        plan = plan._replace(only=chosen, unknown=unknown)
     skipped = []
     while plan.ready or plan.cursor < plan.size:
         collection = run.collection(context)

@@ -103,7 +103,9 @@ def _close(run: Run, node: Node, frame: Frame) -> Move:
         for e in listed
         if e.status != "completed"
     ]
-    message = f"Not all {each.collection} of `{node.name}` are done.\n" + "\n".join(left[:50])
+    mistake = f" The selection has `{plan.unknown}`, which is none of them." * bool(plan.unknown)
+    heading = f"Not all {each.collection} of `{node.name}` are done.{mistake}"
+    message = "\n".join([heading, *left[:50]])
     return run.stop(
         frame, f"{each.collection}_unfinished", message, "do those", "go on without them"
     )

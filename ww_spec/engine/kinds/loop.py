@@ -93,10 +93,9 @@ def _weigh(run: Run, node: Node, frame: Frame) -> Move:
     if not current.unmet:
         return _end(run, node, frame, "satisfied")
     if open_items and all(item.status in ("failed", "skipped") for item in open_items):
-        causes = " ".join(f"`{item.id}`: {item.why}" for item in open_items[:20])
-        return _halt(
-            run, node, frame, "blocked", f"No open item of `{node.name}` can be done. {causes}"
-        )
+        causes = "".join(f"\n`{item.id}`: {item.why}" for item in open_items[:20])
+        message = f"No open item of `{node.name}` can be done.{causes}"
+        return _halt(run, node, frame, "blocked", message)
     return _survey(run, node, frame)
 
 
