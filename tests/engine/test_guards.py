@@ -101,6 +101,14 @@ def test_a_read_only_step_is_not_blamed_for_the_edit_before_it(play):
     assert "files changed during `tidy`" in play(steps, rest=TESTED).message
 
 
+def test_edits_may_stand_among_the_events_that_outdate(play):
+    rest = TESTED.replace("since: edits", "since: [edits, pull]")
+    pull = "- {name: pull, argv: [pull]}\n"
+    assert play(pull + CHANGE, rest=rest).reason == "invariant_breached"
+    assert play(pull + CHANGE, "agent: {tidy: {files: {}}}", rest=rest).status == "completed"
+    assert play(CHANGE.replace("- tidy: Tidy.\n", pull), rest=rest).reason == "invariant_breached"
+
+
 def test_work_that_changed_nothing_is_no_breach(play):
     assert play(CHANGE, "agent: {tidy: {files: {}}}", rest=TESTED).status == "completed"
 

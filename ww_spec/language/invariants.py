@@ -43,7 +43,9 @@ def with_invariants(plan: Plan, entries: Iterable[Entry], problems: Problems) ->
         reached = [other for name in about if name in held for other in plan.reach(name)]
         own = set().union(*(held[name] for name in reached or held))
         anywhere = set().union(*held.values())
-        since = [] if entry.get("since") in (None, "edits") else entry["since"]
+        since = entry.get("since", [])
+        edits = since == "edits" or ("edits" in since and "edits" not in anywhere)
+        since = [] if since == "edits" else [e for e in since if not (edits and e == "edits")]
         other = entry.get(_FORMS[form], "")
         for event, known in [(entry[form], own), *((e, anywhere) for e in [other, *since] if e)]:
             if event not in known:
@@ -56,7 +58,7 @@ def with_invariants(plan: Plan, entries: Iterable[Entry], problems: Problems) ->
                 event=str(entry[form]),
                 other=str(other),
                 since=tuple(map(str, since)),
-                since_edits=entry.get("since") == "edits",
+                since_edits=edits,
                 at_most=entry.get("at_most", 0),
                 workflows=tuple(map(str, about)),
             )
