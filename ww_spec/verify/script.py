@@ -161,6 +161,9 @@ class Script:
             world.write(given["files"])
         elif work.edits and "dispute" not in given:
             world.edit()
+        if self._fills_in and not (given or form.collects or form.verdicts):
+            yield usual
+            return
         records = _records(given)
         if "fail" in given or "dispute" in given:
             if records != Records():
