@@ -3,7 +3,7 @@
 import pytest
 
 from tests.projects import compiled
-from ww_spec.language import builder
+from ww_spec.language import bounds, builder
 from ww_spec.language.problems import InvalidFileError
 
 TASK = "workflows:\n  - {name: task, steps: [{a: A.}]}\n"
@@ -36,8 +36,48 @@ def test_a_chain_past_a_limit_is_refused(tmp_path, head, link, length, message):
         compiled(tmp_path, chain(head, link, length))
 
 
+def listed(template, count):
+    return "[" + ", ".join(template.replace("N", str(n)) for n in range(count)) + "]"
+
+
+STEPS = listed("{sN: Do.}", 1000)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"hooks: {{before_start: {listed('{argv: [xN]}', 600)}}}\n"
+        f"workflows: [{{name: task, steps: {STEPS}}}]",
+        f"handlers: [{{name: big, steps: {STEPS}}}]\n"
+        f"workflows: [{{name: task, steps: {listed('{name: uN, handler: big}', 600)}}}]",
+        f"workflows: [{{name: base, steps: {STEPS}}}, "
+        + listed("{name: wN, inherit: base}", 600)[1:],
+    ],
+    ids=["hooks", "handlers", "inherit"],
+)
+def test_a_plan_that_multiplies_is_refused_before_any_of_it_is_built(tmp_path, monkeypatch, text):
+    monkeypatch.delattr(builder.Builder, "node")
+    with pytest.raises(InvalidFileError, match="over 500,000 parts"):
+        compiled(tmp_path, text)
+
+
+def test_steps_that_nest_through_handlers_are_measured_without_deep_recursion(tmp_path):
+    nested = "{name: a, steps: [" * 30 + "{LAST: ~}" + "]}" * 30
+    text = chain(HANDLERS.replace("a: A.", "n35: ~"), f"- {{name: THIS, steps: [{nested}]}}", 35)
+    with pytest.raises(InvalidFileError, match="nested more than 40 deep"):
+        compiled(tmp_path, text)
+
+
+def test_aliases_are_limited_by_what_they_repeat(tmp_path):
+    head = f"workflows:\n  - {{name: n0, steps: &steps {STEPS}}}\n"
+    link = "- {name: THIS, steps: *steps}"
+    assert len(compiled(tmp_path, chain(head, link, 3)).plan.names) == 4
+    with pytest.raises(InvalidFileError, match=r":102:.* more than 300,000 values"):
+        compiled(tmp_path, chain(head, link, 100))
+
+
 def test_rules_count_towards_the_size_of_a_plan(tmp_path, monkeypatch):
-    monkeypatch.setattr(builder, "MAX_PARTS", 100)
+    monkeypatch.setattr(bounds, "MAX_PARTS", 100)
     with pytest.raises(InvalidFileError, match="over 100 parts"):
         compiled(tmp_path, TASK.replace("A.", f"A., rules: [{'Be brief., ' * 100}]"))
 

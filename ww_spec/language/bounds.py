@@ -1,7 +1,8 @@
-"""How large a plan may grow. Handlers that use handlers multiply, so they are measured first."""
+"""How large a plan may grow. Handlers, hooks and `inherit` multiply, so they are measured first."""
 
 from collections.abc import Iterator, Mapping
 
+from ww_spec.language.plan import Place
 from ww_spec.language.problems import Problems
 from ww_spec.language.shapes import Entry
 
@@ -9,7 +10,13 @@ MAX_PARTS = 500_000  # of a whole plan
 MAX_HANDLER_PARTS = 20_000
 MAX_DEPTH = 40  # of steps in steps, handlers in handlers, groups of rules, and `inherit`
 
+_STEP_LISTS = ("steps", "loop", "parallel")
 _HOLDS_NO_WORK = frozenset({"variables", "saves", "choices", "profile", "rules", "assert"})
+
+
+def check_parts(size: int, at: Place, problems: Problems) -> None:
+    if size > MAX_PARTS:
+        problems.give_up(at, f"the plan would have over {MAX_PARTS:,} parts")
 
 
 def check_handlers(handlers: Mapping[str, Entry], problems: Problems) -> None:
@@ -33,6 +40,34 @@ def check_handlers(handlers: Mapping[str, Entry], problems: Problems) -> None:
 
     for name in handlers:
         measure(name, 0)
+
+
+def check_size(
+    workflows: Mapping[str, Entry],
+    handlers: Mapping[str, Entry],
+    step_hooks: list[Entry],
+    problems: Problems,
+) -> None:
+    """Raise InvalidFileError if a count that is never too high shows that the plan is too large."""
+    everywhere = sum(not hook.given("workflows", "steps", "handoff_to") for hook in step_hooks)
+    counted: dict[int, int] = {}
+
+    def steps_in(entry: Entry, depth: int = 0) -> int:
+        key = id(entry)
+        if key not in counted and depth < MAX_DEPTH:
+            counted[key] = 0  # a handler that includes itself is reported where it does
+            inside = [step for name in _STEP_LISTS for step in entry.get(name) or ()]
+            counted[key] = len(inside) + sum(steps_in(source(step), depth + 1) for step in inside)
+        return counted.get(key, 0)
+
+    def source(step: Entry) -> Entry:
+        is_bare = step.keys() <= {"name", "handler"}
+        return handlers.get(step.get("handler", step["name"]), step) if is_bare else step
+
+    size = 0
+    for workflow in workflows.values():
+        size += steps_in(workflow) * (1 + everywhere)
+        check_parts(size, workflow.at, problems)
 
 
 def _names_used(handler: Entry) -> Iterator[str]:

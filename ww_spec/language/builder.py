@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ww_spec.language import templates
-from ww_spec.language.bounds import MAX_DEPTH, MAX_PARTS
+from ww_spec.language.bounds import MAX_DEPTH, check_parts
 from ww_spec.language.catalog import Catalog, Offer
 from ww_spec.language.config import Config
 from ww_spec.language.nodes import Text, text_at
@@ -94,8 +94,7 @@ class Shared:
     def grow(self, at: Place, parts: int = 1) -> None:
         """Count parts of the plan, and give up on one that has too many."""
         self.size += parts
-        if self.size > MAX_PARTS:
-            self.problems.give_up(at, f"the plan would have over {MAX_PARTS:,} parts")
+        check_parts(self.size, at, self.problems)
 
     def unknown(self, what: str, name: Text, known: Any) -> None:
         """Report a name that is not defined, unless what could not be read may define it."""

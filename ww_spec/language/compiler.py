@@ -33,6 +33,9 @@ def compile_plan(shared: Shared, projects: tuple[Subproject, ...]) -> Plan:
     hooks.check_scope(config.hooks, "global", problems)
     lineages = {name: _lineage(shared, name) for name in config.workflows}
     shared.workflows = {name: _inherited(shared, lineage) for name, lineage in lineages.items()}
+    if shared.earlier is None:
+        step_hooks = [hook for phase in hooks.STEP_PHASES for hook in config.hooks[phase]]
+        bounds.check_size(shared.workflows, config.handlers, step_hooks, problems)
     workflows = {
         str(name): _unchanged(shared, lineage) or _workflow(shared, lineage)
         for name, lineage in lineages.items()

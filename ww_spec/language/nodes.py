@@ -15,7 +15,7 @@ from ww_spec.language.plan import Place
 from ww_spec.language.problems import Problems
 
 MAX_DEPTH = 100
-MAX_NODES = 2_000_000  # with aliases written out
+MAX_REPEATED = 300_000  # the values that aliases add
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
@@ -77,6 +77,7 @@ class _Tree:
         self.current: list[Raw] = []
         self.anchors: dict[str, tuple[Raw, int, int]] = {}
         self.size = 0
+        self.repeated = 0
         self.deepest = 0
 
     def scalar(self, value: str, at: Place, plain: bool, anchor: str | None = None) -> None:
@@ -93,8 +94,9 @@ class _Tree:
             raise _UnreadableError(at, f"`*{anchor}` names no finished anchor; quote it if text")
         node, size, height = self.anchors[anchor]
         self.size += size
-        if self.size > MAX_NODES:
-            raise _UnreadableError(at, f"aliases expand to more than {MAX_NODES:,} values")
+        self.repeated += size
+        if self.repeated > MAX_REPEATED:
+            raise _UnreadableError(at, f"aliases expand to more than {MAX_REPEATED:,} values")
         self._reach(len(self.open) + height, at)
         self.current.append(node)
 
