@@ -97,6 +97,21 @@ def test_items_from_a_file_with_dependencies_and_a_selection(project):
     assert project.call("status", "--line") == ""
 
 
+def test_the_call_that_goes_on_without_an_item_says_so(project):
+    project.steps("- split: Split.\n  items:\n    steps:\n      - do: Do {{ww.item.id}}.")
+    waiting = [{"id": f"b{n}", "text": "B", "depends_on": ["a"]} for n in range(11)]
+    items = [{"id": "a", "text": "A"}, *waiting, {"id": "c", "text": "C"}]
+    project.write({"items.json": json.dumps(items)})
+    project.start()
+    project.complete("--items-file=items.json")
+    page = project.call("fail", "T", "--error=No access.")
+    assert "Do c." in page
+    assert "ww: `a` is set aside, failed: The agent gave up on `do [a]`: No access.\n" in page
+    assert "ww: `b0` is set aside, skipped: " in page
+    assert "ww: so are 2 more" in page
+    assert "set aside" not in project.call("next", "T")
+
+
 def test_a_selection_of_items_that_a_command_loads(project):
     project.steps("""
         - load: ~

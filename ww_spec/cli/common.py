@@ -163,12 +163,12 @@ def show(session: "Session", run: "Run", options: argparse.Namespace, first: boo
     """Print the page of a task as it stands, and return the exit code that goes with it."""
     from ww_spec.cli.options import caller
     from ww_spec.engine.requests import AgentWork, Approve, Choose, StartChild, Stop
-    from ww_spec.live.pages.text import Page
+    from ww_spec.live.pages.text import Page, set_aside
 
     shown = session.current(run)
     opens = session.standing(shown)
     page = Page(shown, opens, caller(options, run), first)
-    for remark in session.remarks:
+    for remark in (*session.remarks, *set_aside(session.events)):
         say(f"ww: {remark}", sys.stderr)
     if options.json:
         from ww_spec.live.pages import data

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from shlex import quote
 
+from ww_spec.engine import Event
 from ww_spec.engine.answers import GiveUp, HandIn
 from ww_spec.engine.requests import AgentWork, Approve, Choose, Execute, StartChild, Stop
 from ww_spec.language.problems import printable
@@ -144,6 +145,15 @@ def approval(writer: Writer, gate: Approve) -> Iterator[str]:
     yield from writer.handovers(gate.handovers)
     if gate.changed:
         yield f"Changed since it was approved: {some(gate.changed)}"
+
+
+def set_aside(events: list[Event]) -> Iterator[str]:
+    """Tell of the items and children that a call has gone on without."""
+    found = [event for event in events if event.kind == "set_aside"]
+    for event in found[:_SUMMARIES]:
+        yield hanging(f"`{event.label.scope}` is set aside, ", event.detail)
+    if (more := len(found) - _SUMMARIES) > 0:
+        yield f"so are {more} more, which `ww log` shows"
 
 
 def activity(to: Open) -> str:
