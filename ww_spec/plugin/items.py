@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from inspect import signature
 from typing import Any, NoReturn
 
 import pytest
@@ -14,6 +15,7 @@ from ww_spec.language.problems import InvalidFileError, printable
 from ww_spec.verify.suite import located
 
 Run = Callable[[pytest.FixtureRequest], None]
+_SIGNATURE = signature(lambda request: None)
 
 
 class SpecItem(pytest.Function):
@@ -42,6 +44,7 @@ def make_item(
         with mistakes_shown(root):
             run(request)
 
+    vars(test)["__signature__"] = _SIGNATURE  # pytest would work it out for each item
     for mark in marks:
         mark(test)  # `usefixtures` counts only if it is there before the item is
     item = SpecItem.from_parent(parent, name=node_name(name), callobj=test)

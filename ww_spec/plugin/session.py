@@ -34,6 +34,7 @@ def pytest_configure(config: pytest.Config) -> None:
     environment = pytest.MonkeyPatch()
     environment.setenv("WW_NO_LAUNCH", "1")
     config.add_cleanup(environment.undo)
+    config.add_cleanup(gc.unfreeze)  # added this early, it follows pytest's own last collection
     if not config.option.ww_no_paths:
         config.pluginmanager.import_plugin("ww_spec.plugin.paths")
     if config.option.ww_cov:
@@ -85,10 +86,9 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
     return SnapshotFolder.from_parent(parent, path=path) if path.name == snapshots.FOLDER else None
 
 
-def pytest_collection_finish(session: pytest.Session) -> None:
+def pytest_collection_finish() -> None:
     # Plans and scenarios last to the end, so the garbage collector need not keep looking at them.
     gc.freeze()
-    session.config.add_cleanup(gc.unfreeze)
 
 
 def pytest_report_header(config: pytest.Config) -> list[str]:
