@@ -44,6 +44,26 @@ def test_a_loop_tells_its_bound_from_being_stuck(play, work, ending):
     assert (run.reason, details(run, "loop_ended"), run.steps.count("work")) == ending
 
 
+@pytest.mark.parametrize(
+    ("printed", "standing"),
+    [
+        (r"\e[31m3.0\e[0m", "not met, 3 is below 9.5"),
+        (r"\e[0;1mscore 10\e(B\e[m\n\e[0m", "met"),
+        (r"\u221212", "not met, -12 is below 9.5"),
+        ("96e-1", "met"),
+        ("10e-3", "not met, 0.01 is below 9.5"),
+        ("score .96", "not met, 0.96 is below 9.5"),
+        ("10, and rising.", "met"),
+        ("10,5", "not met, `10,5` can be read as more than one number; print it like 1234.5"),
+        ("10.2.3", "not met, `10.2.3` can be read as more than one number; print it like 1234.5"),
+        ("none", "not met, it printed no number"),
+    ],
+)
+def test_a_number_is_read_as_a_person_would(play, printed, standing):
+    run = play(AUDIT, f'commands: {{audit: {{stdout: "{printed}"}}}}')
+    assert details(run, "condition")[1] == f"audit: {standing}"
+
+
 WAVES = """
 - {plan: Plan., items: {steps: []}}
 - name: waves

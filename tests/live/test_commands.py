@@ -228,3 +228,13 @@ def test_only_a_person_approves_and_an_edit_voids_it(project):
     project.write({"new.txt": "y"})
     assert "Changed since it was approved: new.txt" in project.complete(code=1)
     assert "completed" in at_terminal(project, "approve", "T", typed="yes\n")[1]
+
+
+def test_output_may_start_with_a_bom(project):
+    project.steps("""
+        - load: ~
+          argv: [cat, items.json]
+          items: {from_output: true, steps: [{do: "Do {{ww.item.id}}."}]}
+    """)
+    (project.root / "items.json").write_bytes(b'\xef\xbb\xbf["a"]\r\n')
+    assert "Do a." in project.start()

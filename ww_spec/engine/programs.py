@@ -11,7 +11,8 @@ from ww_spec.engine.run import Ask, Run, wait
 from ww_spec.engine.state import Exit, Frame, Scope
 from ww_spec.language.plan import Node, Program
 
-_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
+_COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\].*?(?:\x07|\x1b\\)|\(B)"
+_NUMBER = r"(?<![\w.])-?\.?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?"
 
 
 def request(run: Run, node: Node, scope: Scope, program: Program, workdir: str) -> Execute:
@@ -42,11 +43,18 @@ def measures(program: Program) -> bool:
 
 
 def reading(stdout: str) -> float | None:
-    """Return the number that a command printed: the first on the last line that has one."""
-    for line in reversed(stdout.splitlines()):
-        if found := _NUMBER.search(line):
-            return float(found[0])
-    return None
+    """Return the number that a command printed, unless it is one such as `1,234` or `1.2.3`."""
+    try:
+        return float(_figure(stdout))
+    except ValueError:
+        return None
+
+
+def _figure(stdout: str) -> str:
+    """Return the first number on the last line that has one, as it is written."""
+    plain = re.sub(_COLOUR, "", stdout).replace("\N{MINUS SIGN}", "-")
+    found = (re.search(_NUMBER, line) for line in reversed(plain.splitlines()))
+    return next((number[0] for number in found if number), "")
 
 
 def fault(program: Program, ran: Ran) -> str:
@@ -62,7 +70,12 @@ def fault(program: Program, ran: Ran) -> str:
     if measures(program):
         number = reading(output)
         if number is None:
-            return "it printed no number"
+            unclear = _figure(output)[:40]
+            return (
+                f"`{unclear}` can be read as more than one number; print it like 1234.5"
+                if unclear
+                else "it printed no number"
+            )
         if program.at_least is not None and number < program.at_least:
             return f"{number:g} is below {program.at_least:g}"
         if program.at_most is not None and number > program.at_most:

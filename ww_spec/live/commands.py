@@ -102,7 +102,7 @@ def _spawn(job: Job, prelude: str = "") -> Ran:
         printed = file.read(MAX_VALUE + 1)
     if len(printed) > MAX_VALUE:
         return Ran(error=f"it printed over {MAX_VALUE >> 20} MB, too much to read as a value")
-    return Ran(stdout=printed.decode(errors="replace"))
+    return Ran(stdout=printed.decode("utf-8-sig", "replace"))
 
 
 def _check(job: Job, changed: tuple[str, ...]) -> Ran:
