@@ -251,7 +251,7 @@ def _resolve(session: Session, run: Run, options: Options) -> None:
     effect = stop.force if options.force else stop.retry
     if options.force and effect and not (options.reason or "").strip():
         raise RefusedError("--force needs a --reason")
-    confirmed = effect and terminal.confirm(f"At `{stop.label.entry}`: {effect}.", options.yes)
+    confirmed = effect and terminal.confirm_decision(to, options.force, options.yes)
     with session.changing():
         if options.only:
             session.submit(to, Records(only=tuple(options.only)))

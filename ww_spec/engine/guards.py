@@ -71,10 +71,14 @@ def _next(run: Run, node: Node, frame: Frame, deferred: Deferred) -> Frame | Exi
         if stop := _judge(run, node, frame, deferred, ()):
             return stop
     seal: approval.Seal | None = run.notes.get("approval:")
-    if seal and (_commits(deferred) or (isinstance(deferred.request, Exit) and not seal.committed)):
-        deferred = deferred._replace(guard=len(run.monitors))
-        return _survey(run, node, frame, deferred, seal.directory, seal.tree, seal.suspect)
-    return _release(run, frame, deferred)
+    ends = isinstance(deferred.request, Exit)
+    if not (seal and (_commits(deferred) or (ends and not seal.inherited))):
+        return _release(run, frame, deferred)
+    settled = ends and seal.committed
+    seal = seal if settled else approval.follow(run, frame.scope)
+    deferred = deferred._replace(guard=len(run.monitors))
+    asking = _survey(run, node, frame, deferred, seal.directory, seal.tree, seal.suspect)
+    return asking._replace(request=asking.request._replace(uncommitted=settled))
 
 
 def _survey(

@@ -4,7 +4,7 @@ All text is rendered. A directory is relative to the project's root. Where a fie
 IDs, the driver has the text that goes with them: the engine keeps no artifact and no output.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ww_spec.language.plan import Pairs, Place, Program, Rule, Save, Selector, Variable, Worker
 
@@ -28,6 +28,7 @@ class Task(NamedTuple):
     user_folder: str = "<user>"
     tolerant: bool = False  # a failure ends the task, and its parent deals with it
     only: tuple[str, ...] = ()  # the operator's selection for the first pass
+    seal: Any = None  # the parent's approval, which a child's commits are held to
 
 
 class Label(NamedTuple):
@@ -196,6 +197,7 @@ class Survey(NamedTuple):
     selectors: tuple[Selector, ...] = ()
     # For a driver that has no tree: whether it may have changed. None: either matters.
     presumed: bool | None = False
+    uncommitted: bool = False  # leave out the files that are as the last commit has them
 
 
 class Stop(NamedTuple):

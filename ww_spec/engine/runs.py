@@ -29,6 +29,8 @@ def first_state(plan: Plan, task: Task, earlier: State | None) -> State:
     state = State(task, values=EMPTY.update(task.values))
     if task.only:
         state = state._replace(notes=EMPTY.insert("only:", task.only))
+    if task.seal:
+        state = state._replace(notes=state.notes.insert("approval:", task.seal))
     if earlier is None:
         return state
     lasting = {name: value for name, value in earlier.values.items() if name.startswith("ww.")}
@@ -54,7 +56,7 @@ def begin(run: Run, name: str) -> Scope:
         run.values = EMPTY.update(
             {k: v for k, v in run.values.items() if k in passed_on or k.startswith("ww.")}
         )
-        kept = {key: note for key, note in run.notes.items() if key == "handover:"}
+        kept = {key: note for key, note in run.notes.items() if key in ("handover:", "approval:")}
         run.notes = EMPTY.update(kept, {"handoffs:": handoffs})
     run.collections = records.carry_over(run.collections, workflow)
     scope = Scope(name, tolerant=run.task.tolerant)

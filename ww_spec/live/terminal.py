@@ -5,6 +5,7 @@ import sys
 
 from ww_spec.engine import RefusedError
 from ww_spec.engine.answers import Approved, Chosen, Force, Retry
+from ww_spec.engine.gates import passed_over
 from ww_spec.engine.requests import Approve, Choose, Stop, Survey
 from ww_spec.language.problems import printable
 from ww_spec.live.pages.text import approval
@@ -37,6 +38,21 @@ def confirm(effect: str, yes: bool) -> str:
     return "terminal"
 
 
+def confirm_without_gate(effect: str) -> str:
+    """No flag stands in for a person where an approval is left out."""
+    if not (present() and os.isatty(1)):
+        raise RefusedError(f"{effect} Only a person agrees to that, in a terminal")
+    return confirm(effect, yes=False)
+
+
+def confirm_decision(to: Open, force: bool, yes: bool) -> str:
+    stop: Stop = to.request
+    effect = f"At `{stop.label.entry}`: {stop.force if force else stop.retry}."
+    if force and (gates := passed_over(to.run.plan, stop)):
+        return confirm_without_gate(f"{effect} That leaves out the approval of {some(gates)}.")
+    return confirm(effect, yes)
+
+
 def decide(session: Session, to: Open) -> bool:
     """Put a stop, an approval or an outcome to the person. Return False if they leave it open."""
     request = to.request
@@ -58,6 +74,8 @@ def decide(session: Session, to: Open) -> bool:
     way = _choose({key: text for key in ("retry", "force") if (text := getattr(request, key))})
     reason = ask("Why?") if way == "force" else ""
     if decided := bool(way == "retry" or reason):
+        if reason and passed_over(to.run.plan, request):
+            confirm_decision(to, force=True, yes=False)
         session.submit(to, Force(reason) if reason else Retry(), confirmed="terminal")
     return decided
 
@@ -71,10 +89,9 @@ def take_edits(session: Session, run: Run, adopt: bool, yes: bool) -> None:
         raise RefusedError(" ".join(session.remarks) or "the workflow has not changed")
     versions = [each.version for each, _ in edits]
     if gates := [gate for each, edit in edits if adopt for gate in replan.lifted_gates(each, edit)]:
-        effect = f"The edited workflow drops or puts off the approval of {some(gates)}."
-        if not (present() and os.isatty(1)):
-            raise RefusedError(f"{effect} Only a person agrees to that, in a terminal")
-        confirm(effect, yes=False)
+        confirm_without_gate(
+            f"The edited workflow drops or puts off the approval of {some(gates)}."
+        )
     if again := [step for each, edit in edits if adopt for step in replan.repeats(each, edit)]:
         confirm(
             f"The journal no longer fits from here, so this may be done again: {some(again)}.", yes

@@ -16,7 +16,9 @@ class Seal(NamedTuple):
     directory: str
     tree: str
     suspect: bool = False  # work that may change files came since
-    committed: bool = False  # and since then none, so what handlers do to the tree is not an edit
+    committed: bool = False  # and since then none, so a change of branch is not an edit
+    workdir: str = "task"
+    inherited: bool = False  # from the parent task, which looks at it again before it ends
 
 
 def enter(run: Run, node: Node, frame: Frame) -> Move:
@@ -30,9 +32,22 @@ def enter(run: Run, node: Node, frame: Frame) -> Move:
 def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
     assert isinstance(given, Approved)
     gate: Approve = frame.request
-    run.note("approval:", Seal(gate.label, gate.text, gate.directory, ""))
+    run.note(
+        "approval:", Seal(gate.label, gate.text, gate.directory, "", workdir=node.does.workdir)
+    )
     renew(run, given.tree)
     return DONE
+
+
+def follow(run: Run, scope: Scope) -> Seal:
+    """Return the standing approval, for where the task works now: it may have got a worktree."""
+    seal: Seal = run.notes["approval:"]
+    seal = seal._replace(directory=values.Reader(run, scope, seal.workdir).directory())
+    if seal.inherited:
+        own = run.task.id.rpartition("/")[2]
+        seal = seal._replace(label=seal.label._replace(scope=own, item="", child=""))
+    run.note("approval:", seal)
+    return seal
 
 
 def ask_again(run: Run, scope: Scope, changed: tuple[str, ...]) -> Approve:

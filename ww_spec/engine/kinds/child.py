@@ -70,6 +70,7 @@ def _task(run: Run, node: Node, frame: Frame) -> Task:
     model = chosen.get("model") or worker.model
     reasoning = chosen.get("reasoning") or (worker.reasoning if model == worker.model else "")
     inherited = [(f"ww.parent.{name[3:]}", value) for name, value in extension_values(run.values)]
+    seal = run.notes.get("approval:")
     return Task(
         workflow=chosen.get("workflow") or does.workflow,
         id="" if child.unnamed else f"{parent.id}/{child.id}",
@@ -84,4 +85,5 @@ def _task(run: Run, node: Node, frame: Frame) -> Task:
         values=(("ww.parent.task.id", parent.id), *inherited),
         user_folder=parent.user_folder,
         tolerant=frame.scope.tolerant,
+        seal=seal and seal._replace(inherited=True),
     )

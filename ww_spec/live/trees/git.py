@@ -136,12 +136,20 @@ class GitTree:
         files = tuple(path for how, path in pairs if how != "D")
         return files, tuple(path for how, path in pairs if how == "D")
 
+    def last_commit(self) -> str:
+        """Return a name for the folder as it was last committed, which need not be found."""
+        head = self._run("rev-parse", "-q", "--verify", "HEAD").stdout.decode().strip()
+        return f"{head or '0' * 40}:{self.prefix}"
+
     def uncommitted(self) -> str:
         """Return how the tree differs from the last commit, for a person to read."""
-        found = self._diff(f"HEAD:{self.prefix}", "--stat=100,70,60")
+        found = self._diff(self.last_commit(), "--stat=100,70,60")
         if found is None:
             return "None of them is committed."
-        return found.decode(errors="replace").rstrip() or "All of them are committed."
+        if not found:
+            latest = self._need("log", "-3", "--format=%h %s", "--stat=100,70,20")
+            found = b"All of them are committed. The latest commits:\n" + latest
+        return found.decode(errors="replace").rstrip()
 
     def changed_lines(self, since: str, path: str) -> str | None:
         return self._patches(since).get(path)

@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from ww_spec.engine import State
+from ww_spec.engine.kinds.approval import Seal
 from ww_spec.engine.kinds.loop import Round
 from ww_spec.engine.kinds.parallel import Branches
 from ww_spec.engine.kinds.work import Progress
@@ -81,7 +82,8 @@ class Merger:
         if hasattr(request, "artifacts"):
             key.append(bool(request.artifacts))
         elif hasattr(request, "task"):
-            key.append(request.task)
+            seal = request.task.seal
+            key += (request.task._replace(seal=None), seal and _standing(seal, tree))
         return own, frame
 
     def data(self, frame: Frame, tree: str) -> Hashable:
@@ -159,7 +161,7 @@ class Merger:
                 if ahead and item in ("", leaf.scope.item):
                     gotos.append((note, name))
             elif name == "approval:":
-                kept.append((name, (note.label, note.tree == tree, note.committed)))
+                kept.append((name, _standing(note, tree)))
             elif name != "handoffs:" or self._hands_off(state):
                 kept.append((name, note))
         # A goto's count only decides when the operator is asked, so the highest stands for all.
@@ -167,3 +169,7 @@ class Merger:
 
     def _hands_off(self, state: State) -> bool:
         return isinstance(self.plan.workflows[state.task.workflow].nodes[-1].does, Handoff)
+
+
+def _standing(seal: Seal, tree: str) -> Hashable:
+    return seal.label, seal.tree == tree, seal.committed

@@ -1,0 +1,117 @@
+"""The ways round an approval gate, each of which is closed."""
+
+import pytest
+
+from .conftest import at_terminal
+
+GATE = "- {gate: Ship this., approval: true}\n"
+COMMIT = "- {name: commit, argv: [git, commit, -qam, Change]}\n"
+NEXT = """#
+  - name: next
+    steps: [{edit: Edit.}, {name: commit, argv: [git, commit, -qam, Change]}]
+"""
+
+
+def approved(project, steps, rest="", settings="{}"):
+    project.steps(steps, rest)
+    project.write({"f": "old", "ww.json": settings, ".gitignore": "wt/\n"})
+    project.commit()
+    project.start(code=1)
+    return approve(project)
+
+
+def approve(project):
+    return at_terminal(project, "approve", "T", typed="yes\n")[1]
+
+
+def committed(project, revision="HEAD"):
+    return project.git("show", f"{revision}:f")
+
+
+def test_an_approval_goes_through_a_handoff(project):
+    assert "Edit." in approved(project, GATE + "- {name: go, handoff_to: next}", NEXT)
+    project.write({"f": "new"})
+    assert "Changed since it was approved: f" in project.complete(code=1)
+    assert committed(project) == "old"
+    assert "completed" in approve(project)
+    assert committed(project) == "new"
+
+
+def test_a_childs_commit_is_held_to_its_parents_approval(project):
+    approved(project, GATE + "- {split: Split., children: {workflow: next}}", NEXT)
+    project.complete("--child=a=A")
+    project.call("run", "T")
+    project.write({"f": "new"})
+    page = project.complete(task="T/a", code=1)
+    assert "T/a: gate [a] needs a person's approval again" in page
+    assert committed(project) == "old"
+    approve(project)
+    assert committed(project) == "new"
+
+
+def test_an_approval_follows_the_task_into_its_worktree(project):
+    handlers = "".join(
+        f"- ext/ww/git/handlers:{name}: ~\n" for name in ("start-task-branch", "create-worktree")
+    )
+    settings = '{"extensions": {"ww/git": {"worktrees": true, "worktree_dir": "wt"}}}'
+    approved(project, GATE + handlers + "- edit: Edit.\n" + COMMIT, settings=settings)
+    project.write({"wt/T/f": "new"})
+    assert "Changed since it was approved: f" in project.complete(code=1)
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "ending"),
+    [
+        ("echo more >> f", "Changed since it was approved: f"),
+        ("git checkout -q HEAD~", "completed"),
+    ],
+)
+def test_after_the_commit_an_edit_counts_and_a_change_of_branch_does_not(
+    project, afterwards, ending
+):
+    edit = "- {name: edit, shell: echo new > f}\n"
+    assert ending in approved(project, edit + GATE + COMMIT + f"- {{name: z, shell: {afterwards}}}")
+
+
+def test_committed_work_is_shown_by_its_commits(project):
+    shown = approved(project, "- {name: edit, shell: echo new > f}\n" + COMMIT + GATE)
+    assert "The latest commits" in shown and " Change" in shown
+
+
+GATED = "{steps: [{gate: Ship this., approval: true}]}"
+ASSESSED = f"- {{name: risk, assess: {{question: Risky., positive: {GATED}}}}}\n"
+LOOPED = """
+- name: rounds
+  max_rounds: 1
+  loop: [{a: A., continue: Again.}, {gate: Ship this., approval: true}, {b: B., break: Done.}]
+"""
+PROMISED = "invariants: [{name: agreed, before: commit, requires: gate}]"
+
+
+@pytest.mark.parametrize(
+    ("steps", "rest", "answer"),
+    [
+        (ASSESSED, "", ["fail", "T", "--error=Stuck."]),
+        (LOOPED, "", ["loop", "T", "--continue", "--artifact=A", "--summary=A"]),
+        (
+            ASSESSED,
+            PROMISED,
+            ["complete", "T", "--artifact=A", "--summary=A", "--outcome=negative"],
+        ),
+    ],
+    ids=["assessment", "loop", "invariant"],
+)
+def test_a_force_that_leaves_a_gate_out_needs_a_person(project, steps, rest, answer):
+    project.steps(steps + "- commit: Commit.", rest)
+    project.start()
+    project.call(*answer, code=1)
+    force = ("next", "T", "--force", "--reason=Agreed.", "--yes")
+    assert "gate. Only a person agrees to that" in project.call(*force, code=1)
+    assert "Commit." in at_terminal(project, *force, typed="y\n")[1]
+
+
+def test_a_force_before_a_gate_needs_none(project):
+    project.steps("- edit: Edit.\n" + GATE)
+    project.start()
+    project.call("fail", "T", "--error=Stuck.", code=1)
+    assert "ww approve" in project.call("next", "T", "--force", "--reason=R", "--yes", code=1)

@@ -1,0 +1,39 @@
+"""The approval gates that a force would take a run past."""
+
+from ww_spec.engine.requests import Stop
+from ww_spec.language.plan import Approval, Assess, Call, Group, Node, Plan, RunChild, Work
+
+
+def passed_over(plan: Plan, stop: Stop) -> list[str]:
+    if stop.reason == "invariant_breached":
+        awaited = {each.other for each in plan.invariants if f'"{each.name}"' in stop.message}
+        nodes = (node for workflow in plan.workflows.values() for node in workflow.nodes)
+        gates = [n for n in nodes if isinstance(n.does, Approval) and awaited & {n.name, n.path}]
+    else:
+        gates = _gates_in(plan, stop.label.workflow, _skipped(plan, stop))
+    return list(dict.fromkeys(gate.path for gate in gates))
+
+
+def _skipped(plan: Plan, stop: Stop) -> Node:
+    nodes = plan.workflows[stop.label.workflow].nodes
+    node = nodes[stop.label.node]
+    if isinstance(node.does, Work) and stop.reason in ("fix_limit", "check_disputed"):
+        return node  # its checks are waived, and it is still handed in
+    # An assessment whose question is skipped runs none of its outcomes.
+    for outer in reversed(nodes[: node.id]):
+        if isinstance(outer.does, Assess):
+            asking = filter(None, (outer.children[0], outer.does.again))
+            if any(nodes[each].holds(node.id) for each in asking):
+                return outer
+    return node
+
+
+def _gates_in(plan: Plan, workflow: str, root: Node) -> list[Node]:
+    if isinstance(root.does, Group):
+        return []  # at the limit of a goto, the run goes on from where it stands
+    found, entered = list(plan.workflows[workflow].nodes[root.id : root.end]), {workflow}
+    for node in found:
+        if isinstance(node.does, Call | RunChild) and node.does.workflow not in entered:
+            entered.add(node.does.workflow)
+            found += plan.workflows[node.does.workflow].nodes
+    return [node for node in found if isinstance(node.does, Approval)]
