@@ -134,3 +134,11 @@ def test_nor_does_a_workflow_lose_a_gate_before_it_is_entered(project, way):
     define("false")
     assert "an approval gate of later" in project.call("next", "T", code=1)
     assert "Only a person" in project.call("next", "T", "--replan", "--yes", code=1)
+
+
+def test_a_step_that_comes_back_is_not_rerun_unasked(midway):
+    midway.steps("- one: One.\n- two: Two.\n- three: Three.")
+    midway.call("next", "T", "--replan")
+    midway.steps(STEPS)
+    assert "may be done again: count" in midway.call("next", "T", "--replan", code=1)
+    assert midway.lines("runs") == ["old"]

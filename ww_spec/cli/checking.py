@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 from ww_spec import engine
 from ww_spec.cli import common
 from ww_spec.cli import options as shared
-from ww_spec.engine import defaults
+from ww_spec.engine import defaults, strays
 from ww_spec.engine.answers import Answer, HandIn
 from ww_spec.engine.requests import AgentWork, Execute, Failure, Lookup, Stop, Survey
 from ww_spec.language.plan import Pairs
-from ww_spec.live import addressing, commands
+from ww_spec.live import addressing, commands, trees
 from ww_spec.live.pages import data
-from ww_spec.live.pages.work import Writer
+from ww_spec.live.pages.work import Writer, some
 from ww_spec.live.runs import Open
 from ww_spec.live.session import Session
 
@@ -29,6 +29,10 @@ def check(arguments: list[str]) -> int:
     judged = [rule.id for rule in to.request.rules if not rule.checked]
     lines = ["To put right:", *lines] if failures else [_all_well(to.request, bool(trial.output))]
     lines += [f"A verifier may judge: {', '.join(judged)}"] * bool(judged)
+    if left := trial.left_behind():
+        lines.append(
+            f"The checks wrote outside `writes`; undo that before you hand in: {some(left)}"
+        )
     told = {"passed": not failures, "failures": data.plain(failures), "judged": judged}
     common.emit(options, told | {"text": "\n".join(lines)}, lines)
     return int(bool(failures))
@@ -45,6 +49,14 @@ class _Trial:
     def __init__(self, session: Session, to: Open, scratch: str) -> None:
         self.session, self.to, self.scratch = session, to, scratch
         self.output: dict[str, list[str]] = {}
+        self._tree = ""  # before the first check
+
+    def left_behind(self) -> list[str]:
+        work = self.to.request
+        if work.writes is None or not self.output:
+            return []
+        look = Survey(work.id, work.label, work.directory, self._tree)
+        return strays.outside(work.writes, trees.survey(self.session.root, look))
 
     def failures(self, variables: Pairs) -> tuple[Failure, ...]:
         run, work = self.to
@@ -78,7 +90,9 @@ class _Trial:
 
     def _answer(self, request: object) -> Answer | None:
         if isinstance(request, Survey | Lookup):
-            return self.session.look(request)
+            found = self.session.look(Open(self.to.run, request))
+            self._tree = self._tree or getattr(found, "tree", "")
+            return found
         if not isinstance(request, Execute) or request.changed is None:
             return None
         stem = os.path.join(self.scratch, str(len(self.output)))

@@ -90,6 +90,9 @@ class Surveyed(NamedTuple):
     files: tuple[str, ...] = ()  # added or changed
     deleted: tuple[str, ...] = ()
     selected: tuple[tuple[str, ...], ...] = ()  # the files for each of the request's selectors
+    # For work that was begun under another plan: a tree from before that, and what differs from it.
+    earlier: str = ""
+    since_earlier: tuple[str, ...] = ()
 
 
 class Retry(NamedTuple):

@@ -16,11 +16,11 @@ def passed_over(plan: Plan, stop: Stop) -> list[str]:
 
 def _skipped(plan: Plan, stop: Stop) -> Node:
     nodes = plan.workflows[stop.label.workflow].nodes
-    node = nodes[stop.label.node]
+    node: Node = nodes[stop.label.node]
     if isinstance(node.does, Work) and stop.reason in ("fix_limit", "check_disputed"):
         return node  # its checks are waived, and it is still handed in
     # An assessment whose question is skipped runs none of its outcomes.
-    for outer in reversed(nodes[: node.id]):
+    for outer in nodes[: node.id][::-1]:
         if isinstance(outer.does, Assess):
             asking = filter(None, (outer.children[0], outer.does.again))
             if any(nodes[each].holds(node.id) for each in asking):

@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from ww_spec.engine import values
+from ww_spec.engine import strays, values
 from ww_spec.engine.answers import Surveyed
 from ww_spec.engine.requests import Failure, Survey
 from ww_spec.engine.run import Run, wait
 from ww_spec.engine.state import Exit, Frame, Scope, Value
+from ww_spec.engine.strays import Strays
 from ww_spec.language import globs
 from ww_spec.language.plan import Node, Pairs, Rule, Selector, Work
 
 _EVERYTHING = Selector()
-_FILES_NAMED = 20
 
 
 class Held(NamedTuple):
@@ -36,6 +36,7 @@ class Review(NamedTuple):
     failures: tuple[Failure, ...] = ()
     judged: bool = False
     repaired: bool = False
+    strays: Strays | None = None  # for as long as there is more to find out about them
 
 
 def needs_tree(work: Work) -> bool:
@@ -58,11 +59,11 @@ def _selectors(work: Work) -> tuple[Selector, ...]:
     return tuple(dict.fromkeys(r.selector for r in work.rules if r.selector != _EVERYTHING))
 
 
-def survey(run: Run, node: Node, frame: Frame, since: str) -> Frame:
+def survey(run: Run, node: Node, frame: Frame, since: str, purpose: str = "survey") -> Frame:
     label = run.label(node, frame.scope)
     directory = values.Reader(run, frame.scope, node.does.workdir).directory()
-    selectors = _selectors(node.does) if since else ()
-    return wait(frame, Survey(run.ticket(label, "survey"), label, directory, since, selectors))
+    selectors = _selectors(node.does) if since and purpose == "survey" else ()
+    return wait(frame, Survey(run.ticket(label, purpose), label, directory, since, selectors))
 
 
 def begin(
@@ -70,7 +71,7 @@ def begin(
 ) -> Review:
     """Work out which rules the changed files call for."""
     work: Work = node.does
-    writes = work.writes and tuple(map(values.Reader(run, scope).describe, work.writes))
+    writes = strays.allowed(run, node, scope)
 
     def own(paths: tuple[str, ...]) -> tuple[str, ...]:
         if not scope.foreign:
@@ -104,19 +105,7 @@ def begin(
         ),
         to_judge=to_judge,
         files=files if work.verifiers else (),
-        failures=() if "writes" in waived else trespass(writes, files + own(found.deleted)),
     )
-
-
-def trespass(writes: tuple[str, ...] | None, changed: tuple[str, ...]) -> tuple[Failure, ...]:
-    """Return the failure of work that changed what it may not."""
-    if writes is None or not (stray := [p for p in changed if not globs.matches(p, writes)]):
-        return ()
-    more = len(stray) - _FILES_NAMED
-    named = ", ".join(stray[:_FILES_NAMED]) + f" and {more} more" * (more > 0)
-    allowed = f"only {', '.join(writes)}" if writes else "no file"
-    advice = f"This step may change {allowed}; undo the rest."
-    return (Failure("writes", f"changed {named}", advice, files=tuple(stray)),)
 
 
 def next_step(work: Work, scope: Scope, review: Review) -> tuple[int, Scope] | None:

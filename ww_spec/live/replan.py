@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ww_spec import engine
 from ww_spec.engine import RefusedError, State
 from ww_spec.engine.answers import HandIn, Ran
-from ww_spec.engine.requests import Approve, Execute, Request, Stop
+from ww_spec.engine.requests import AgentWork, Approve, Execute, Request, Stop
 from ww_spec.language.plan import Approval, Node, Place, Plan, Workflow
 from ww_spec.language.problems import InvalidFileError
 from ww_spec.live import claims, plans, tasks
@@ -90,14 +90,20 @@ def replay(run: Run, plan: Plan) -> Replayed:
 def repeats(run: Run, edit: Edit) -> list[str]:
     """Return the finished work that the new plan may have done again."""
     old, new = (_step_names(plan, edit.workflows) for plan in (run.plan, edit.plan))
+    # What an earlier replan left out comes back with its step.
+    restored = [entry for entry in run.journal("dropped") if _name(entry.step) in new - old]
     done = [
         entry.step
-        for entry in replay(run, edit.plan).dropped
+        for entry in (*restored, *replay(run, edit.plan).dropped)
         if isinstance(entry.answer, HandIn | Ran)
         # A step that is gone is not done again, unless a new one is the same by another name.
-        if new - old or entry.step.partition(" [")[0].partition(" (")[0] in new
+        if new - old or _name(entry.step) in new
     ]
     return list(dict.fromkeys(done))
+
+
+def _name(entry: str) -> str:
+    return entry.partition(" [")[0].partition(" (")[0]
 
 
 def lifted_gates(run: Run, edit: Edit) -> list[str]:
@@ -129,8 +135,18 @@ def adopt(run: Run, edit: Edit) -> None:
     for entry in dropped:
         run.store.rows("UPDATE journal SET kind = 'dropped' WHERE seq = ?", entry.seq)
     digest = plans.freeze(run.store, edit.plan, *_known(edit.plan, edit.workflows))
+    begun = _begun(run, edit, dropped)
     run.update(plan=digest, sources=edit.sources, kept="")
-    run.save(state, run.note("replan", difference=edit.difference), whole=True)
+    run.save(state, run.note("replan", difference=edit.difference, begun=begun), whole=True)
+
+
+def _begun(run: Run, edit: Edit, dropped: list[Entry]) -> list[str]:
+    """Return the steps of the new plan whose edits may be in the working tree already."""
+    old, new = (_step_names(plan, edit.workflows) for plan in (run.plan, edit.plan))
+    begun = {entry.step for entry in dropped if isinstance(entry.answer, HandIn)}
+    begun |= {request.label.entry for request in run.pending() if isinstance(request, AgentWork)}
+    renamed = any(_name(step) not in new for step in begun)
+    return sorted(begun | (new - old if renamed else set()))
 
 
 def _known(plan: Plan, workflows: list[str]) -> list[str]:

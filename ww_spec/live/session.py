@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ww_spec import engine
 from ww_spec.engine import Event, RefusedError, State, Task
 from ww_spec.engine.answers import Answer, ChildStarted, Found, HandIn, Ran
-from ww_spec.engine.requests import Execute, Lookup, Request, StartChild, Survey
+from ww_spec.engine.requests import Execute, Lookup, StartChild, Survey
 from ww_spec.engine.values import WORKSPACE, merged
 from ww_spec.live import artifacts, claims, plans, roots, tasks
 from ww_spec.live.runs import Open, Run
@@ -231,7 +231,7 @@ class Session:
             elif isinstance(request, Execute):
                 moved |= self._execute(to)
             elif isinstance(request, Survey | Lookup):
-                moved |= self._settle(to, self.look(request))
+                moved |= self._settle(to, self.look(to))
             elif isinstance(request, StartChild):
                 moved |= self._tend_child(to, start_children)
         return moved
@@ -243,11 +243,12 @@ class Session:
                 self.submit(to, answer, **data)
         return True
 
-    def look(self, request: Request) -> Answer:
+    def look(self, to: Open) -> Answer:
+        run, request = to
         if isinstance(request, Survey):
-            from ww_spec.live.trees import survey
+            from ww_spec.live.baselines import survey
 
-            return survey(self.root, request)
+            return survey(run, request)
         assert isinstance(request, Lookup)
         values = self.project_metadata()
         if any(not name.startswith("ww.project_metadata.") for name in request.names):

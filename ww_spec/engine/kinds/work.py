@@ -6,7 +6,7 @@ agent, until one rule has failed too often. Nothing that it carries is kept befo
 
 from typing import NamedTuple
 
-from ww_spec.engine import agents, briefs, forms, ids, records, review, values
+from ww_spec.engine import agents, briefs, forms, ids, records, review, strays, values
 from ww_spec.engine.answers import (
     Answer,
     Dispute,
@@ -33,6 +33,7 @@ class Progress(NamedTuple):
     returned: str = ""  # that hand-in
     disputed: tuple[str, ...] = ()
     review: Review | None = None
+    litter: strays.Alibi = strays.Alibi()  # what its checks, or work before a replan, have left
 
 
 _FRESH = Progress()
@@ -52,10 +53,12 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
     progress: Progress = frame.data
     match given:
         case Surveyed() if progress.review:
-            begun = review.begin(run, node, frame.scope, progress.review, given, progress.waived)
-            return _go_on(run, node, frame, begun)
+            return _surveyed(run, node, frame, given)
         case Surveyed():
-            return _ask(run, node, holding(frame, progress._replace(tree=given.tree)), first=True)
+            progress = progress._replace(tree=given.earlier or given.tree)
+            if given.earlier:
+                progress = progress._replace(litter=strays.Alibi(given.tree, given.since_earlier))
+            return _ask(run, node, holding(frame, progress), first=True)
         case HandIn():
             return _hold(run, node, frame, given)
         case GiveUp():
@@ -100,7 +103,8 @@ def _standing(run: Run, work: Work, progress: Progress) -> list[str]:
         return [f"The operator has waived {which}; hand the work in again."]
     limits = _limits(work)
     left = [limits.get(rule, run.limits.fixes) - count for rule, count in progress.counts]
-    return [f"Attempts left: {min(left)}."] if left else []
+    what = "Hand-ins of this repair" if work.phase == "repair" else "Attempts"
+    return [f"{what} left: {min(left)}."] if left else []
 
 
 def _limits(work: Work) -> dict[str, int]:
@@ -133,7 +137,34 @@ def _examine(run: Run, node: Node, frame: Frame, current: Review) -> Move:
     )
 
 
+def _surveyed(run: Run, node: Node, frame: Frame, found: Surveyed) -> Move:
+    """Take in a look at the tree: for the hand-in, for an alibi, or after the checks."""
+    progress: Progress = frame.data
+    current, writes = frame.data.review, strays.allowed(run, node, frame.scope)
+    if current.strays is None:
+        current = review.begin(run, node, frame.scope, current, found, progress.waived)
+        if writes is None or "writes" in progress.waived:
+            return _go_on(run, node, frame, current)
+        known = strays.find(run, node, frame.scope, found, progress.litter)
+    elif current.strays.alibis:
+        known = strays.weigh_alibi(current.strays, found)
+    else:
+        litter = strays.litter(writes or (), current.strays, found, progress.litter)
+        frame = holding(frame, progress._replace(litter=litter))
+        return _go_on(run, node, frame, current._replace(strays=None))
+    if known.alibis:
+        frame = holding(frame, progress._replace(review=current._replace(strays=known)))
+        return review.survey(run, node, frame, known.alibis[0].tree, "alibi")
+    failures = strays.failures(writes or (), known.files)
+    current = current._replace(failures=failures, strays=known if current.checks else None)
+    return _go_on(run, node, frame, current)
+
+
 def _go_on(run: Run, node: Node, frame: Frame, current: Review) -> Move:
+    if current.strays and not current.checks and (current.failures or current.to_judge):
+        # The tree is to be compared again, and what the checks wrote is not the agent's doing.
+        frame = holding(frame, frame.data._replace(review=current))
+        return review.survey(run, node, frame, current.strays.tree, "litter")
     if step := review.next_step(node.does, frame.scope, current):
         return Descend(holding(frame, frame.data._replace(review=current)), *step)
     if current.failures:

@@ -15,9 +15,7 @@ _MAX_SEARCHED = 64 * 1024 * 1024
 
 
 def survey(root: str, request: Survey) -> Surveyed:
-    folder = os.path.normpath(os.path.join(root, request.directory))
-    cache = os.path.join(root, ".ww", "trees")
-    os.makedirs(cache, exist_ok=True)
+    folder, cache = _folders(root, request.directory)
     tree = GitTree.of(folder, cache) or PlainTree(folder, cache)
     if request.since in ("", tree.name):
         return Surveyed(tree.name, selected=((),) * len(request.selectors))
@@ -42,8 +40,20 @@ def survey(root: str, request: Survey) -> Surveyed:
     return Surveyed(tree.name, bool(files or deleted), files, deleted, tuple(selected))
 
 
+def last_commit(root: str, directory: str) -> str:
+    """Return a tree to measure from. Outside git it is one that has no file."""
+    tree = GitTree.of(*_folders(root, directory))
+    return tree.last_commit() if tree else "none"
+
+
+def _folders(root: str, directory: str) -> tuple[str, str]:
+    cache = os.path.join(root, ".ww", "trees")
+    os.makedirs(cache, exist_ok=True)
+    return os.path.normpath(os.path.join(root, directory)), cache
+
+
 def overview(root: str, directory: str) -> str:
     """Tell a person which files they are looking at."""
-    folder = os.path.normpath(os.path.join(root, directory))
-    tree = GitTree.of(folder, os.path.join(root, ".ww", "trees"))
+    folder, cache = _folders(root, directory)
+    tree = GitTree.of(folder, cache)
     return f"The files in {folder}" + (f"\n{tree.uncommitted()}" if tree else "")

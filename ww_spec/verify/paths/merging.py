@@ -19,7 +19,8 @@ from ww_spec.verify.paths import uses
 from ww_spec.verify.paths.liveness import ITEMS, Liveness, monitor
 from ww_spec.verify.paths.position import Position
 
-_ONLY_TOLD = ("handover:", "arrival:", "assignment:")  # notes that only end up on a page
+# Notes that only end up on a page, and one about strays, which no walk writes.
+_UNREAD = ("handover:", "arrival:", "assignment:", "settled:")
 
 
 class Merger:
@@ -147,7 +148,7 @@ class Merger:
     ) -> Hashable:
         kept, gotos = [], []
         for name, note in state.notes.items():
-            if name.startswith(_ONLY_TOLD):
+            if name.startswith(_UNREAD):
                 continue
             if name.startswith(("artifact:", "rules:")):
                 if last.get(":".join(name.split(":")[:3]), -1) >= horizon:
