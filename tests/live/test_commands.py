@@ -176,6 +176,20 @@ def test_files_that_git_would_pass_over_count(project):
     assert project.git("ls-files", "-v", "assumed", "skipped") == "h assumed\nS skipped\n"
 
 
+def test_an_overlooked_file_counts_though_its_size_and_time_are_the_same(project):
+    def write(text):
+        project.write({"assumed": text})
+        os.utime(project.root / "assumed", (1e9, 1e9))
+
+    write("a")
+    checked(project, """shell: 'echo "$WW_STEP_CHANGED_FILES" > seen'""", git=True)
+    project.git("config", "core.trustctime", "false")  # as within one second
+    project.git("update-index", "--assume-unchanged", "assumed")
+    write("b")
+    project.complete()
+    assert project.lines("seen") == ["assumed"]
+
+
 def test_a_file_that_cannot_be_read_counts(project, unprivileged):
     checked(project, """shell: 'echo "$WW_STEP_CHANGED_FILES" > seen'""", git=True)
     (project.root / "closed").touch(0o000)

@@ -11,7 +11,7 @@ from ww_spec.live.store import remove
 # Lines of `ls-files -v --stage`: a repository inside this one, and a file that git was told to
 # assume unchanged (a small letter) or to skip (S).
 _NESTED = re.compile(rb"\x00. 160000 [^\t]*\t([^\x00]*)")
-_OVERLOOKED = re.compile(rb"\x00([a-zS]) [^\t]*\t([^\x00]*)")
+_OVERLOOKED = re.compile(rb"\x00([a-zS]) ([^\t]*\t)([^\x00]*)")
 _SETTINGS = (
     "core.splitIndex=false",
     "core.safecrlf=false",
@@ -89,18 +89,19 @@ class GitTree:
             else:
                 self._take_in_unreadable(path)
 
-    def _stop_overlooking(self, entries: list[tuple[bytes, bytes]]) -> bool:
+    def _stop_overlooking(self, entries: list[tuple[bytes, bytes, bytes]]) -> bool:
         """Take the marks off these files in our index. Say whether any came off."""
         # What a sparse checkout leaves out has not been deleted.
         top = os.fsencode(self.top)
-        paths = b"".join(
-            path + b"\0"
-            for mark, path in entries
+        lines = b"".join(
+            content + path + b"\0"
+            for mark, content, path in entries
             if mark.upper() != b"S" or os.path.lexists(os.path.join(top, path))
         )
-        for option in ("--no-assume-unchanged", "--no-skip-worktree") if paths else ():
-            self._need("update-index", option, "-z", "--stdin", given=paths)
-        return bool(paths)
+        if lines:
+            # This forgets their times too, which git has not kept honest while they were marked.
+            self._need("update-index", "-z", "--index-info", given=lines)
+        return bool(lines)
 
     def _take_in_unreadable(self, path: str) -> None:
         """Let a file's size and time stand for its content."""
