@@ -110,6 +110,20 @@ def test_a_void_approval_is_asked_again_before_the_end(play):
     assert play(steps, "operator: [approve, approve]").status == "completed"
 
 
+APPROVED = "invariants: [{name: agreed, before: commit, requires: accept, since: edits}]"
+
+
+def test_a_gate_that_is_asked_again_keeps_an_invariant(play):
+    assert play(GATED, "operator: [approve]", rest=APPROVED).open.again
+    run = play(GATED, "operator: [approve, approve]", rest=APPROVED)
+    assert (run.status, details(run, "breached")) == ("completed", [])
+
+
+def test_no_gate_is_asked_again_for_an_invariants_sake_alone(play):
+    run = play(GATED.replace("git, commit", "publish"), "operator: [approve]", rest=APPROVED)
+    assert run.reason == "invariant_breached"
+
+
 def test_a_breach_stops_before_the_step_and_names_files_and_step(play):
     run = play(CHANGE, "agent: {tidy: {files: {app.py: x}}}", rest=TESTED)
     assert (run.reason, run.steps) == ("invariant_breached", ["tests", "tidy"])

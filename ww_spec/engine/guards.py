@@ -40,6 +40,8 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Frame | Exit:
         return _next(run, node, frame, deferred._replace(guard=index + 1))
     if isinstance(given, Approved):
         approval.renew(run, given.tree)
+        if index < len(run.monitors):
+            return _next(run, node, frame, deferred)
         return _release(run, frame, deferred)
     assert isinstance(given, Surveyed)
     changed = given.files + given.deleted
@@ -98,8 +100,11 @@ def _judge(
     if not breach:
         _change(run, deferred.guard, due=False)
         return None
-    outdated = _outdated_command(run, frame, deferred.guard)
     frame = frame._replace(deferred=deferred._replace(renewing=False))
+    if _commits(deferred) and _outdated_gate(run, deferred.guard):
+        approval.follow(run, frame.scope)
+        return wait(frame, approval.ask_again(run, frame.scope, changed))
+    outdated = _outdated_command(run, frame, deferred.guard)
     if outdated and deferred.renewing:
         does = outdated.does
         execute = programs.request(run, outdated, frame.scope, does.program, does.workdir)
@@ -114,6 +119,13 @@ def _judge(
         f"look again, and run `{outdated.name}` if they still differ" if outdated else "look again"
     )
     return run.stop(frame, "invariant_breached", message, retry, "go on regardless")
+
+
+def _outdated_gate(run: Run, index: int) -> bool:
+    """Say whether an edit has outdated the very approval that a commit asks for again anyway."""
+    invariant, seal = run.plan.invariants[index], run.notes.get("approval:")
+    names = (seal.label.name, seal.label.path) if seal else ()
+    return bool(invariant.since_edits and run.monitors[index].times and invariant.other in names)
 
 
 def _outdated_command(run: Run, frame: Frame, index: int) -> Node | None:

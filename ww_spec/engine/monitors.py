@@ -45,8 +45,9 @@ def _observe(invariant: Invariant, monitor: Monitor, event: Event) -> Monitor:
     if event.kind in _WORK:
         if not (invariant.since_edits and monitor.times) or monitor.undone_by:
             return monitor
-        suspect = monitor.suspect or event.kind == "edited"
-        return monitor._replace(suspect=suspect, latest=monitor.latest or event.label.entry)
+        if event.kind == "edited":
+            return monitor._replace(suspect=True, latest=event.label.entry)
+        return monitor._replace(latest=monitor.latest or event.label.entry)
     named = names(event)
     if event.kind != "done":
         monitor = _on_start(invariant, monitor, named)
