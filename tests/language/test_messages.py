@@ -111,3 +111,8 @@ def test_concurrent_children_need_files_of_their_own(tmp_path):
     assert "give each child a worktree" in str(refusal(tmp_path, text))
     worktrees = '{"extensions": {"ww/git": {"worktrees": true, "worktree_dir": "trees"}}}'
     assert compiled(tmp_path, text, {"ww.json": worktrees}).plan.names == ("task", "part")
+
+
+def test_a_handler_among_the_conditions_of_a_loop_is_told_its_form(tmp_path):
+    error = refusal(tmp_path, steps("- {name: mend, loop: [{a: A.}], until: [tests]}"))
+    assert "expected `items_resolved`, or a handler as `NAME: ~`" in str(error)

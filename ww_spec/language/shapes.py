@@ -9,7 +9,7 @@ from typing import Any
 
 from ww_spec.language.nodes import Items, Pairs, Raw, Text, is_null, items_at, pairs_at, text_at
 from ww_spec.language.plan import Place
-from ww_spec.language.problems import Problems, nearest, one_of
+from ww_spec.language.problems import Problems, nearest, one_of, unknown
 
 Schema = dict[str, Any]
 INVALID: Any = object()
@@ -148,13 +148,16 @@ class Number(Shape):
 
 
 class Choice(Shape):
-    def __init__(self, *words: str) -> None:
-        self.words, self.expected = words, one_of(words)
+    def __init__(self, *words: str, otherwise: str = "") -> None:
+        """`otherwise` says what else may stand there."""
+        self.words, self.expected, self.otherwise = words, one_of(words), otherwise
 
     def convert(self, node: Text, key: str, problems: Problems) -> Any:
         if node in self.words:
             return node
-        problems.unknown(node.at, f"value for {key}:", node, self.words)
+        message = unknown(f"value for {key}:", node, self.words)
+        advised = self.otherwise and not message.endswith("?")
+        problems.error(node.at, f"{message}, or {self.otherwise}" if advised else message)
         return INVALID
 
     def schema(self, definitions: Schema) -> Schema:

@@ -150,7 +150,10 @@ _STEP: Keys = {
     "max_rounds": (POSITIVE, "The most rounds that the loop may have."),
     "assignment": (Choice("per_round", "per_step"), "What one worker is given of a loop."),
     "until": (
-        ListOf(Either(Choice("items_resolved"), _UNTIL), empty=False),
+        ListOf(
+            Either(Choice("items_resolved", otherwise="a handler as `NAME: ~`"), _UNTIL),
+            empty=False,
+        ),
         "The conditions that end the loop when all hold.",
     ),
     "break": (Prose("a sentence that says when"), "When its agent may end the loop."),
