@@ -69,7 +69,7 @@ def _next(run: Run, node: Node, frame: Frame, deferred: Deferred) -> Frame | Exi
         watching = run.plan.invariants[index].since_edits and monitor.times
         if watching and (monitor.due or not monitor.undone_by):
             directory = values.Reader(run, frame.scope).directory()
-            return _survey(run, node, frame, deferred, directory, monitor.tree, monitor.suspect)
+            return _survey(run, node, frame, deferred, directory, monitor.tree)
         if stop := _judge(run, node, frame, deferred, ()):
             return stop
     seal: approval.Seal | None = run.notes.get("approval:")
@@ -79,15 +79,20 @@ def _next(run: Run, node: Node, frame: Frame, deferred: Deferred) -> Frame | Exi
     settled = ends and seal.committed
     seal = seal if settled else approval.follow(run, frame.scope)
     deferred = deferred._replace(guard=len(run.monitors))
-    asking = _survey(run, node, frame, deferred, seal.directory, seal.tree, seal.suspect)
-    return asking._replace(request=asking.request._replace(uncommitted=settled))
+    return _survey(run, node, frame, deferred, seal.directory, seal.tree, settled)
 
 
 def _survey(
-    run: Run, node: Node, frame: Frame, deferred: Deferred, where: str, since: str, presumed: bool
+    run: Run,
+    node: Node,
+    frame: Frame,
+    deferred: Deferred,
+    where: str,
+    since: str,
+    uncommitted: bool = False,
 ) -> Frame:
     label = run.label(node, frame.scope)
-    survey = Survey(run.ticket(label, "guard"), label, where, since, presumed=presumed)
+    survey = Survey(run.ticket(label, "guard"), label, where, since, uncommitted=uncommitted)
     return wait(frame._replace(deferred=deferred), survey)
 
 

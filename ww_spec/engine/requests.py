@@ -195,8 +195,6 @@ class Survey(NamedTuple):
     directory: str = "."
     since: str = ""
     selectors: tuple[Selector, ...] = ()
-    # For a driver that has no tree: whether it may have changed. None: either matters.
-    presumed: bool | None = False
     uncommitted: bool = False  # leave out the files that are as the last commit has them
 
 

@@ -94,7 +94,7 @@ class Run:
         if self.monitors:
             self.monitors = monitors.observe(self.plan.invariants, self.monitors, event)
         if kind == "edited" and (seal := self.notes.get("approval:")):
-            self.note("approval:", seal._replace(suspect=True, committed=False))
+            self.note("approval:", seal._replace(committed=False))
 
     def stop(
         self,

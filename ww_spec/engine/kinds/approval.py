@@ -15,8 +15,7 @@ class Seal(NamedTuple):
     text: str
     directory: str
     tree: str
-    suspect: bool = False  # work that may change files came since
-    committed: bool = False  # and since then none, so a change of branch is not an edit
+    committed: bool = False  # with no edit since, so that a change of branch is none
     workdir: str = "task"
     inherited: bool = False  # from the parent task, which looks at it again before it ends
 
@@ -58,6 +57,6 @@ def ask_again(run: Run, scope: Scope, changed: tuple[str, ...]) -> Approve:
 
 def renew(run: Run, tree: str) -> None:
     seal: Seal = run.notes["approval:"]
-    run.note("approval:", seal._replace(tree=tree, suspect=False))
+    run.note("approval:", seal._replace(tree=tree))
     run.emit("approved", seal.label)
     run.emit("done", seal.label)

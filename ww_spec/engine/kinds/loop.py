@@ -112,8 +112,7 @@ def _report(run: Run, node: Node, frame: Frame, name: str, unmet: tuple[Failure,
 def _survey(run: Run, node: Node, frame: Frame) -> Move:
     label = run.label(node, frame.scope)
     directory, since = values.Reader(run, frame.scope).directory(), frame.data.tree
-    ticket = run.ticket(label, "survey")
-    return wait(frame, Survey(ticket, label, directory, since, presumed=None if since else False))
+    return wait(frame, Survey(run.ticket(label, "survey"), label, directory, since))
 
 
 def _end(run: Run, node: Node, frame: Frame, how: str) -> Exit:
