@@ -7,6 +7,14 @@ STORE = ".ww/ww-spec.sqlite3"
 _POINTER = "ww-root"
 
 
+def here() -> str:
+    """Return the current folder, or nothing if it is gone, as a task's worktree may be."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return ""
+
+
 def task_root(folder: str) -> str | None:
     """Return the root whose tasks are worked on in a folder. A task's worktree leads back to it."""
     for each in _upwards(folder):
@@ -52,6 +60,8 @@ def _path_in(file: str) -> str:
 
 
 def _upwards(folder: str) -> list[str]:
+    if not (os.path.isabs(folder) or here()):
+        raise FileNotFoundError("the current folder is gone; `cd` to the project, or give --root")
     folders = [os.path.abspath(folder)]
     while (above := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(above)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ww_spec.engine.requests import AgentWork
 from ww_spec.extensions.registry import Extensions
-from ww_spec.live import locks, terminal
+from ww_spec.live import locks, roots, terminal
 from ww_spec.live.launch import briefing, casting, clients, conversation, progress, turns
 from ww_spec.live.launch.contract import Client, LaunchError
 from ww_spec.live.launch.errand import Errand, Setting, Turns
@@ -39,6 +39,7 @@ def launch(session: Session, run: Run, options: Options) -> list[str]:
 class _Launch:
     def __init__(self, session: Session, run: Run, top: Run, options: Options) -> None:
         self.session, self.run, self.options = session, run, options
+        self.folder = roots.here() or session.root  # a step may remove it
         self.starter = top.state.task.worker.agent
         self.ledger = Ledger(session.family(top), options.limits)
         self.setting = Setting(session, self.ledger, options.commands, self._open_requests)
@@ -102,7 +103,7 @@ class _Launch:
     def _client(self, agent: str) -> Client:
         if agent not in self.clients:
             root = self.session.root
-            folder = os.getcwd() if agent == self.options.agent else root
+            folder = self.folder if agent == self.options.agent else root
             self.clients[agent] = clients.find(agent, folder, Extensions(root).agent_client)
         if not getattr(self.clients[agent], "tells_cost", True):
             self.ledger.uncounted = agent

@@ -1,6 +1,5 @@
 """A whole page, as text."""
 
-import os
 from collections.abc import Iterator
 from shlex import quote
 
@@ -27,9 +26,10 @@ class Page:
     def __init__(self, run: Run, opens: list[Open], caller: Caller, first: bool) -> None:
         """`first` is for a reader who may not have seen any page of this task."""
         self.run, self.opens, self.caller, self.first = run, opens, caller, first
-        here, root = os.getcwd(), run.store.root
-        self._absolute = here != root
-        self._root = root if self._absolute and roots.task_root(here) != root else ""
+        here, root = roots.here(), run.store.root
+        self._absolute, self._stranded = here != root, not here
+        found = here == root or (here and roots.task_root(here) == root)
+        self._root = "" if found else root
 
     def text(self) -> str:
         mine = [each for each in self.opens if self.caller.holds(each)]
@@ -40,6 +40,8 @@ class Page:
         texts = ["\n".join(part) for part in parts]
         if len(texts) > 1:
             texts.insert(0, f"{len(texts)} things are open; take them in any order, or at once.")
+        if self._stranded:
+            texts.insert(0, f"Your folder is gone. Go on from: cd {quote(self._root)}")
         return printable("\n\n".join(texts))
 
     def _writer(self, run: Run) -> Writer:
