@@ -215,3 +215,68 @@ def test_a_call_that_commits_loads_no_plugin(repo, monkeypatch):
     imported = set(re.findall(r"\| +(\S+)$", told, re.MULTILINE))
     assert repo.subjects()[0] == "T-1: Change" and "ww_spec.extensions.git" in imported
     assert not imported & {"pluggy", "importlib.metadata", "jsonschema", "yaml"}
+
+
+@pytest.mark.parametrize("section", [WORKTREES, {"separate_branch": True}])
+def test_a_branch_is_one_open_task_s_at_a_time(repo, section):
+    def refused(task):
+        page = repo.call("ww", "run", task, "--workflow=task", "--requirements=Do.").stdout
+        ww(repo, "reset", task, "--yes")
+        return re.search(r"the branch ab belongs to the open task (\w+)", page)[1]
+
+    repo.commit({"ww.yaml": HOOKS, "ww.json": settings(section)})
+    start(repo, "AB")
+    assert refused("ab") == "AB"
+    finish(repo, "AB", "Nothing")
+    assert "Work on ab " in start(repo, "ab")
+    assert refused("AB") == "ab"
+
+
+def test_a_child_keeps_its_branch_until_its_parent_has_ended(repo):
+    repo.commit({"ww.yaml": HOOKS, "ww.json": settings(WORKTREES)})
+    start(repo, "E", workflow="epic")
+    ww(repo, *completion("E", "--child=a=Part.", "--child=A=Part."))
+    ww(repo, "start-child", "E", "a")
+    other = repo.call("ww", "run", "E-a", "--workflow=task", "--requirements=Do.")
+    assert "belongs to the open task E/a" in other.stdout
+    finish(repo, "E/a", "Nothing")
+    ww(repo, "next", "E")
+    assert "belongs to the open task E/a" in repo.call("ww", "start-child", "E", "A").stdout
+
+
+def test_what_a_forgotten_task_left_uncommitted_is_not_taken_over(repo):
+    repo.commit({"ww.yaml": HOOKS, "ww.json": settings(WORKTREES)})
+    start(repo, "AB")
+    repo.write({"trees/AB/half.txt": ""})
+    ww(repo, "reset", "AB", "--yes")
+    other = repo.call("ww", "run", "ab", "--workflow=task", "--requirements=Do.")
+    assert "uncommitted changes of the task AB: half.txt" in other.stdout
+    assert "trees/AB" in start(repo, "AB")
+
+
+def test_a_call_from_the_worktree_that_it_removes(repo):
+    flow = HOOKS.replace("      - name: epic", "%s      - name: epic")
+    steps = "          - ext/ww/git/handlers:remove-task-worktree: ~\n          - tell: Tell.\n"
+    repo.commit({"ww.yaml": flow % steps, "ww.json": settings(WORKTREES)})
+    start(repo, "T")
+    script = """
+        ww complete T --artifact=a --summary=s > "$1/../page"
+        ww status 2>&1
+        eval "$(grep ^ww "$1/../page" | sed 's/<[^>]*>/x/g')"
+        ww --root "$1" record T
+    """
+    done = (repo / "trees/T").call("sh", "-c", script, "sh", str(repo.path))
+    assert repo.read("../page").startswith(f"Your folder is gone. Go on from: cd '{repo.path}'")
+    assert done.stdout.startswith("ww: the current folder is gone; "), done.stderr
+    assert "T: completed" in done.stdout and "Wrote " in done.stdout, done.stderr
+
+
+def test_a_launch_from_the_worktree_that_it_removes(repo):
+    steps = "          - ext/ww/git/handlers:remove-task-worktree: ~\n          - tell: Tell.\n"
+    flow = HOOKS.replace("      - name: epic", f"{steps}      - name: epic")
+    repo.script("agent", """echo '{"answer": {"fail": "No."}}'""")
+    repo.commit({"ww.yaml": flow, "ww.json": settings(WORKTREES)})
+    start(repo, "T")
+    script = 'ww complete T --artifact=a --summary=s; ww run T --root "$1" --launch ./agent'
+    done = (repo / "trees/T").call("sh", "-c", script, "sh", str(repo.path))
+    assert "tell has stopped (work_failed)" in done.stdout, done.stderr

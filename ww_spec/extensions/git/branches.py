@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ww_spec.extensions import Context, HandlerError
-from ww_spec.extensions.git import names
+from ww_spec.extensions.git import holders, names
 from ww_spec.extensions.git.names import BASE, BRANCH, PARENT_BRANCH
 from ww_spec.extensions.git.repository import Repository
 
@@ -59,6 +59,8 @@ def ensure(repository: Repository) -> dict[str, str]:
     if repository.attempt("check-ref-format", "--branch", branch).stdout != f"{branch}\n":
         raise HandlerError(f"git does not take `{branch}` as the name of a branch")
     exists = current == branch or bool(repository.tip(branch))
+    if exists and (task := owner(repository, branch)) not in ("", context.values["ww.task.id"]):
+        holders.require_released(repository, branch, task)
     base = (_recorded_base(context) or origin(repository, branch).base) if exists else ""
     base = base or _base(repository) or current or repository.commit_of("HEAD")
     if exists:
@@ -66,7 +68,12 @@ def ensure(repository: Repository) -> dict[str, str]:
     else:
         _create(repository, branch, base)
         context.say(f"Created the branch {branch} from {base}.")
+    holders.hold(repository, branch)
     return {BRANCH: branch, BASE: base}
+
+
+def owner(repository: Repository, branch: str) -> str:
+    return holders.holder(repository, branch) or origin(repository, branch).task
 
 
 def origin(repository: Repository, branch: str) -> Origin:

@@ -97,7 +97,7 @@ def _add(repository: Repository, branch: str) -> str:
     context = repository.context
     folder = _configured(repository)
     held = repository.worktrees().get(os.path.realpath(folder)) if os.path.isdir(folder) else None
-    if held and branches.origin(repository, held).task == context.values["ww.task.id"]:
+    if held and branches.owner(repository, held) == context.values["ww.task.id"]:
         # An earlier run of this task had a branch of another name.
         branches.switch(Repository(context, folder), branch)
         return folder
