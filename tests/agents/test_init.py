@@ -37,8 +37,20 @@ def test_the_starters_invariant_can_fail(project):
     assert "only tested work is reported" in tested.stdout
 
 
-def test_the_starter_runs(project):
-    project.ww("init", "--test-command=test -f fixed")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "test -f fixed",
+        "true && test -f fixed",
+        "CI=1 test -f 'fixed'",
+        "test -f fix*",
+        "! test ! -f fixed",
+        "exec test -f fixed",
+        "true\ntest -f fixed # {{.Dir}}: it's %tests",
+    ],
+)
+def test_the_starter_runs(project, command):
+    project.ww("init", f"--test-command={command}")
     project.script.write_text(json.dumps({"tests (repair)": [{"files": {"fixed": ""}}]}))
     ended = project.ww(
         "run", "--workflow=change", "--requirements=Go.", f"--launch={project.agent}"
@@ -65,7 +77,7 @@ def test_the_starter_runs(project):
 def test_the_test_command_is_found(project, present, command):
     for name, text in present.items():
         project.write(name, text)
-    assert starter.test_command(project.root) == command.split()
+    assert starter.test_command(project.root) == command
 
 
 def test_each_agent_gets_its_files_and_a_second_run_changes_nothing(project):
@@ -150,6 +162,18 @@ def test_settings_that_cannot_be_merged_are_left_alone(project, text):
     assert "failed    .gemini/settings.json: " in made.stdout
     assert files(project)[".gemini/settings.json"] == text
     assert "GEMINI.md" in files(project)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+def test_instructions_that_are_not_utf_8_are_left_alone_with_what_to_add(project, encoding):
+    own = {"AGENTS.md": "Règles", "ww.yaml": "workflows: [{name: w, steps: [a: Voilà.]}]"}
+    for name, text in own.items():
+        project.write(name, text.encode(encoding))
+    made = project.ww("init")
+    assert made.returncode == 1
+    assert "failed    AGENTS.md: it is not UTF-8" in made.stdout and "ww discover" in made.stdout
+    assert "kept      ww.yaml" in made.stdout
+    assert all(files(project)[name] == text.encode(encoding) for name, text in own.items())
 
 
 def test_the_commit_hook_refuses_a_commit_from_no_task(project):

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shlex
 import shutil
 from pathlib import Path
 
@@ -32,7 +31,7 @@ def main(arguments: list[str]) -> int:
         failed |= what == "failed"
         print(printable(f"{what:<9} {os.path.relpath(edit.path)}" + f": {why}" * bool(why)))
     if is_new:
-        found = f"runs `{shlex.join(command)}`" if command else "has no command, as none was found"
+        found = f"runs `{printable(command)}`" if command else "has no command, as none was found"
         print(f"\nThe `tests` step {found}.")
     left = [f"{agent.name}: {agent.trust}" for agent in agents if agent.trust]
     if not agents:
@@ -69,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         help="an agent to set up; may repeat (default: those whose files are here)",
     )
     parser.add_argument(
-        "--test-command", type=shlex.split, help="the starter's test command (default: detected)"
+        "--test-command", type=str.strip, help="the starter's test command (default: detected)"
     )
     parser.add_argument(
         "--github-actions", action="store_true", help="add a job for `pytest --ww` and `ww diff`"

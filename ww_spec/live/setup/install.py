@@ -19,6 +19,7 @@ _COMMIT_HOOK = 'ww audit --message "$1" || exit\n'
 class Edit(NamedTuple):
     path: Path
     merge: Callable[[str | None], str]
+    addition: str = ""  # ww's part, if the rest of the file is the user's
     executable: bool = False
 
 
@@ -27,7 +28,7 @@ class Outcome(NamedTuple):
     why: str = ""
 
 
-def project(root: Path, test_command: list[str], commits: bool) -> Iterator[Edit]:
+def project(root: Path, test_command: str, commits: bool) -> Iterator[Edit]:
     # The starter's scenario would not fit a ww.yaml that is there already.
     begun = (root / "ww.yaml").exists()
     for name, text in starter.files(test_command, commits).items():
@@ -38,18 +39,20 @@ def project(root: Path, test_command: list[str], commits: bool) -> Iterator[Edit
 def for_agents(root: Path, agents: list[Agent]) -> Iterator[Edit]:
     """With no agent named, only what most agents read is written."""
     text = template("instructions.md")
+    section = f"## ww\n\n{text}"
     for name in sorted({_instructions(root, a) for a in agents} or {SHARED_INSTRUCTIONS}):
-        yield Edit(root / name, partial(merging.block, text=f"## ww\n\n{text}", syntax="markdown"))
+        yield Edit(root / name, partial(merging.block, text=section, syntax="markdown"), section)
     skill = partial(merging.block, text=text, syntax="markdown", head=template("skill.md"))
     for folder in sorted({agent.skills for agent in agents} or {SHARED_SKILLS}):
         yield Edit(root / folder / "ww" / "SKILL.md", partial(skill, whole=True))
     for agent in agents:
+        path = root / agent.hook_file
         if agent.event:
-            merge = partial(merging.settings, ours=agent.hook_settings())
+            ours = agent.hook_settings()
+            yield Edit(path, partial(merging.settings, ours=ours), json.dumps(ours))
         else:
             script = template("run-guard.js") + "\n" + template(f"{agent.name}.js")
-            merge = partial(merging.block, text=script, syntax="script", whole=True)
-        yield Edit(root / agent.hook_file, merge)
+            yield Edit(path, partial(merging.block, text=script, syntax="script", whole=True))
 
 
 def _instructions(root: Path, agent: Agent) -> str:
@@ -69,7 +72,7 @@ class Repository(NamedTuple):
 
     def commit_hook(self) -> Edit:
         merge = partial(merging.block, text=_COMMIT_HOOK, syntax="shell", head="#!/bin/sh\n")
-        return Edit(self.hooks / "commit-msg", merge, executable=True)
+        return Edit(self.hooks / "commit-msg", merge, _COMMIT_HOOK, executable=True)
 
     def github_job(self) -> Edit:
         text = template("job.yml", folder=json.dumps(self.folder, ensure_ascii=False))
@@ -96,6 +99,11 @@ def apply(edit: Edit) -> Outcome:
         _replace(path, new, edit.executable)
     except merging.KeptError as error:
         return Outcome("kept", str(error))
+    except UnicodeDecodeError:
+        if not edit.addition:
+            return Outcome("kept", "it is there already")
+        advice = "save it as that and run this again, or add this to it"
+        return Outcome("failed", f"it is not UTF-8; {advice}:\n{edit.addition.rstrip()}")
     except (merging.UnmergeableError, OSError, UnicodeError) as error:
         return Outcome("failed", str(error))
     return Outcome("created" if old is None else "updated")

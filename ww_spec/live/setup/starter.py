@@ -40,10 +40,12 @@ _NODE_RUNNERS = {
     "bun.lock": "bun run test",
 }
 _PYTHON_RUNNERS = {"uv.lock": "uv run pytest", "poetry.lock": "poetry run pytest"}
+_PLAIN_WORDS = r"[\w./+-]+( +[\w./+@%=:,-]+)*"
+_SHELL_WORDS = (".", "source", "cd", "command", "eval", "exec", "exit", "time")
 
 _COMMAND = """\
       - name: tests
-        argv: %s
+        %s
         idempotent: true
         on_failure: fix"""
 _NO_COMMAND = """\
@@ -71,17 +73,25 @@ scenarios:
 """
 
 
-def files(command: list[str], commits: bool) -> dict[str, str]:
+def files(command: str, commits: bool) -> dict[str, str]:
     """With `commits`, the workflow ends in a commit that the commit-msg hook lets through."""
-    step = _COMMAND % json.dumps(command, ensure_ascii=False) if command else _NO_COMMAND
+    step = _COMMAND % _program(command) if command else _NO_COMMAND
     return {
         "ww.yaml": template("ww.yaml", commit=_COMMIT * commits, tests=step),
         "change.ww.yaml": (_REPAIRED if command else _CHECKED) % (", git-commit" * commits),
     }
 
 
-def test_command(root: Path) -> list[str]:
-    return next(_test_commands(root), "").split()
+def _program(command: str) -> str:
+    """Only plain words mean the same with no shell."""
+    words = command.split()
+    plain = re.fullmatch(_PLAIN_WORDS, command) and words[0] not in _SHELL_WORDS
+    key, value = ("argv", words) if plain else ("shell", command)
+    return f"{key}: {json.dumps(value, ensure_ascii=False)}"
+
+
+def test_command(root: Path) -> str:
+    return next(_test_commands(root), "")
 
 
 def _test_commands(root: Path) -> Iterator[str]:
