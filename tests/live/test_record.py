@@ -1,5 +1,6 @@
 """A real run, turned into a test."""
 
+import json
 import subprocess
 import sys
 
@@ -106,3 +107,59 @@ def test_a_deleted_file_that_a_hand_in_was_rejected_for(project):
     for _ in range(3):
         project.complete(code=1)
     assert "fix_limit" in project.call("record", "T", "-o", "-")
+
+
+def test_items_that_are_plain_texts_get_other_ids(project):
+    project.steps("""
+        - load: ~
+          argv: [cat, items.json]
+          items:
+            from_output: true
+            steps:
+              - {name: say, argv: [echo, "{{ww.item.text}}"], saves: [item.field.said: Said.]}
+              - do: Do it.
+        """)
+    texts = ["Rotate s3cret [a/b]", "stdout", "Mail s3cret"]
+    project.write({"items.json": json.dumps([*texts, {"id": "item-1", "depends_on": texts[:1]}])})
+    project.start()
+    project.call("update-item", "T", "--id=Mail s3cret", "--field=a=s3cret")
+    project.complete()
+    project.complete()
+    project.call("fail", "T", "--error=No.")
+    project.complete(code=1)
+    said = project.call("record", "T")
+    text = (project.root / "T.ww.yaml").read_text()
+    assert "s3cret" not in said + text and "do [item-2]" in text, text
+    assert "1 passed" in replayed(project).stdout
+
+
+def test_what_had_to_be_kept_is_named_and_not_shown(project):
+    flow = """
+        workflows:
+          - name: w
+            inputs:
+              - {name: key, description: Key., schema: {type: string, pattern: "^k_[a-z0-9]+$"}}
+              - {name: word, description: Word.}
+            steps:
+              - {name: load, argv: [echo, '["s3cret"]'], items: {from_output: true, steps: [
+                  {name: do, argv: ['true']}]}}
+              - {name: count, argv: [echo, "7"], assert: [at_least: 5, at_most: 6]}
+              - {name: on, handoff_to: "{{word}}"}
+          - {name: hidden, steps: [{name: end, argv: ['true']}]}
+        """
+    project.write({"ww.yaml": flow})
+    project.start("--variable=key=k_s3cret", "--variable=word=hidden", code=1)
+    project.call("next", "T", "--force", "--reason=Go.", "--yes")
+    said = project.call("record", "T")
+    assert said.splitlines()[2:] == ["- the value of `word`", "- output of `count`"], said
+    assert "s3cret" not in (project.root / "T.ww.yaml").read_text()
+
+
+def test_a_file_whose_name_is_not_utf_8(project):
+    project.steps("- look: Look.\n  writes: []")
+    project.start()
+    project.write({"caf\udce9": ""})
+    for _ in range(3):
+        project.complete(code=1)
+    assert "- the names of files that `look` changed" in project.call("record", "T")
+    assert "1 passed" in replayed(project).stdout

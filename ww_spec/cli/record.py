@@ -11,7 +11,7 @@ from ww_spec.cli.common import UsageError
 from ww_spec.engine.requests import Approve, Stop
 from ww_spec.language.files import Source
 from ww_spec.language.shapes import Entry
-from ww_spec.live import plans
+from ww_spec.live import plans, roots
 from ww_spec.live.recording import OMIT, Doubt, Recording
 from ww_spec.live.recording.spelling import Data
 from ww_spec.live.runs import Run
@@ -20,7 +20,7 @@ from ww_spec.live.store import write_file
 from ww_spec.verify import judge, scenario
 from ww_spec.verify.faults import Played
 from ww_spec.verify.order import turn_names
-from ww_spec.verify.paths import scenarios
+from ww_spec.verify.paths import scenarios, texts
 
 
 def main(arguments: list[str]) -> int:
@@ -32,13 +32,14 @@ def main(arguments: list[str]) -> int:
     options, session, run = shared.opened(made, arguments)
     if run.parent:
         raise UsageError(f"`{run.task}` is a child; record the task that it belongs to")
-    path = options.output or os.path.relpath(os.path.join(session.root, f"{run.task}.ww.yaml"))
+    usual = os.path.join(session.root, f"{run.task}.ww.yaml")
+    path = options.output or (os.path.relpath(usual) if roots.here() else usual)
     if path != "-" and not path.endswith(".ww.yaml"):
         raise UsageError("pytest collects a scenario file only if its name ends in .ww.yaml")
     if path != "-" and os.path.exists(path) and not options.force:
         raise UsageError(f"{path} is there already; name another with --output, or add --force")
     name = options.name or f"{run.start.workflow} as it ran in {run.task}"
-    text = _recorded(session, run, name)
+    text, kept = _recorded(session, run, name)
     options.root = session.root
     suite = suites.suite(options)
     played = judge.check(_read(text), suite)
@@ -46,7 +47,11 @@ def main(arguments: list[str]) -> int:
         print(text, end="")
     else:
         write_file(os.path.abspath(path), text.encode())
-        common.emit(options, {"path": path}, [f"Wrote {path}; `pytest --ww` replays it."])
+        wrote = f"Wrote {path}; `pytest --ww` replays it."
+        common.emit(options, {"path": path, "kept": kept}, [wrote])
+    if kept and (path == "-" or not options.json):
+        warning = "ww: the replay needs these from the real run, so read them before you commit:"
+        common.say("\n- ".join([warning, *kept]), sys.stderr)
     for fault in played.faults[:1]:
         common.say(
             f"ww: the project, as it is now, fails this scenario: {fault.message}", sys.stderr
@@ -54,7 +59,8 @@ def main(arguments: list[str]) -> int:
     return int(bool(played.faults))
 
 
-def _recorded(session: Session, run: Run, name: str) -> str:
+def _recorded(session: Session, run: Run, name: str) -> tuple[str, list[str]]:
+    """Return the file's text, and what to call each real text that is in it."""
     family = session.family(run)
     expect = _ending(session, run)
     entries = sorted((e for each in family for e in each.journal("answer")), key=lambda e: e.seq)
@@ -65,7 +71,7 @@ def _recorded(session: Session, run: Run, name: str) -> str:
     recording = Recording(family)
 
     def text() -> str:
-        return scenarios.text([{"name": name, **recording.scenario(), "expect": expect}])
+        return scenarios.text([recording.scenario(name, expect)])
 
     def play() -> Played:
         return judge.play(_read(text()), run.plan, plans.extensions(session.root))
@@ -82,12 +88,12 @@ def _recorded(session: Session, run: Run, name: str) -> str:
         why = played.faults[0].message if played.faults else "its replay takes other steps"
         raise UsageError(f"a scenario cannot say what happened in `{run.task}`: {why}")
     expect["steps"] = played.replay.steps
-    for doubts in recording.doubts():
+    for doubts in recording.doubts(texts.fitting):
         _simplify(
             [each for each in doubts if each.holder[each.key] != each.plainer],
             lambda: not play().faults,
         )
-    return text()
+    return text(), list(dict.fromkeys(recording.kept()))
 
 
 def _ending(session: Session, run: Run) -> Data:

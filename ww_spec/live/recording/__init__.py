@@ -1,13 +1,13 @@
 """A real run's journal as the data of a scenario.
 
 Artifacts, summaries, reasons and the texts of items never go in. All other text is listed among the
-`doubts`, each with something plainer that may do in its place.
+`doubts`, each with something plainer that may do in its place. What is left of it is `kept`.
 """
 
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -28,8 +28,9 @@ from ww_spec.engine.answers import (
 from ww_spec.engine.requests import AgentWork, Execute, Label, Request, Stop, Survey
 from ww_spec.engine.state import Collection
 from ww_spec.language.globs import matches
+from ww_spec.language.plan import Variable
 from ww_spec.live import replan
-from ww_spec.live.recording import spelling
+from ww_spec.live.recording import disguise, spelling
 from ww_spec.live.recording.spelling import Data
 from ww_spec.live.runs import Entry, Run
 
@@ -81,6 +82,18 @@ class Recording:
         declared = [family[0].plan.workflows[task.workflow].inputs, *(f.variables for f in forms)]
         self._typed = {each.name: each for some in declared for each in some if each.schema}
         self._begin_collection(first.collections.get("items"), task.only)
+        self._stand_ins: set[str] = set()
+        self._neutral = self._neutral_ids(family, first.collections.get("items"))
+        self._ids = {text: text for text in self._neutral}  # as the scenario has them
+
+    def _neutral_ids(self, family: list[Run], lasting: Collection | None) -> dict[str, str]:
+        loaders = [visit for visit in self.visits if _loads_items(visit)]
+        printed = [each for v in loaders for each in disguise.entries(v.said.get("stdout", ""))]
+        texts = [each for each in printed if isinstance(each, str)]
+        texts += [item.id for item in (lasting.listed() if lasting else ()) if item.id == item.text]
+        taken = {visit.request.label.item for visit in self.visits}
+        taken |= {key for run in family for c in run.state.collections.values() for key in c.order}
+        return disguise.neutral_ids(dict.fromkeys(texts), taken)
 
     def _begin_collection(self, lasting: Collection | None, only: tuple[str, ...]) -> None:
         """Have the first collecting step give what the run began with."""
@@ -94,14 +107,19 @@ class Recording:
                 visit.said.update({"only": list(only)} if only else {})
                 break
 
-    def scenario(self) -> Data:
+    def scenario(self, name: str, expect: Data) -> Data:
         """Return it as it stands, without what a replay would do by itself."""
         head = {key: value for key, value in self.head.items() if value or value is None}
-        parts = {"agent": self._by_step(AgentWork), "commands": self._by_step(Execute)}
-        return head | {k: v for k, v in (parts | {"operator": self.operator}).items() if v}
+        parts: Data = {"agent": self._by_step(AgentWork), "commands": self._by_step(Execute)}
+        parts = {k: v for k, v in (parts | {"operator": self.operator}).items() if v}
+        cover = disguise.Disguise(self._ids, (request.label for request in self.finished))
+        return dict(cover.over({"name": name, **head, **parts, "expect": expect}))
 
-    def doubts(self) -> Iterator[list[Doubt]]:
-        """Yield rounds of what may be left out or made plainer, the boldest first."""
+    def doubts(self, fitting: Callable[[Variable], str]) -> Iterator[list[Doubt]]:
+        """Yield rounds of what may be left out or made plainer, the boldest first.
+
+        `fitting` makes up a value that a variable's schema takes.
+        """
         holders = [self.head, *(visit.said for visit in self.visits)]
         whole = ("inputs", "order", "variables", "metadata", "values", "files", "item")
         yield [
@@ -113,23 +131,49 @@ class Recording:
             yield [Doubt(v.said, "stdout", _plainer_output(v)[choice]) for v in printed]
         mappings = [found for each in (*holders, *self.operator) for found in _values(each)]
         yield [Doubt(mapping, name) for mapping in mappings for name in mapping]
-        yield [
-            Doubt(mapping, name, self._placeholder(name, value, number))
+        made_up = [
+            Doubt(mapping, name, self._placeholder(name, value, number, fitting))
             for number, mapping in enumerate(mappings, 1)
             for name, value in mapping.items()
         ]
+        self._stand_ins = {str(doubt.plainer) for doubt in made_up}
+        yield made_up
+        yield [Doubt(self._ids, text, neutral) for text, neutral in self._neutral.items()]
 
-    def _placeholder(self, name: str, value: object, number: int) -> object:
+    def kept(self) -> Iterator[str]:
+        """Name the real text that is left once the doubts are settled, and quote none of it."""
+        for holder in (self.head, *(visit.said for visit in self.visits), *self.operator):
+            for mapping in _values(holder):
+                real = [key for key, value in mapping.items() if str(value) not in self._stand_ins]
+                yield from (f"the value of `{name}`" for name in real)
+        for visit in self.visits:
+            if self._has_real_output(visit):
+                yield f"output of `{visit.request.label.title}`"
+            if visit.said.get("files"):
+                yield f"the names of files that `{visit.request.label.title}` changed"
+        if any(text == given for text, given in self._ids.items()):
+            yield "the texts of items, as their IDs"
+
+    def _has_real_output(self, visit: Visit) -> bool:
+        printed = visit.said.get("stdout", "")
+        if printed in ("", "<output>", (visit.usual or {}).get("stdout")):
+            return False
+        if not (_loads_items(visit) and (listed := disguise.entries(printed))):
+            return bool(printed.strip() != "[]")
+        ids = (e.get("id") if isinstance(e, dict) and len(e) == 1 else e for e in listed)
+        return not all(isinstance(each, str) and each in self._ids for each in ids)
+
+    def _placeholder(
+        self, name: str, value: object, number: int, fitting: Callable[[Variable], str]
+    ) -> object:
         if name in self._typed:
-            return str(defaults.placeholder(self._typed[name]))
+            return str(fitting(self._typed[name]))
         return f"<{name} {number}>" if isinstance(value, str) else [f"<{name}>"]
 
     def _by_step(self, kind: type) -> Data:
         visits = [visit for visit in self.visits if isinstance(visit.request, kind)]
         needed = {v.request.label.entry for v in visits if v.said != (v.usual or {})}
-        needed |= {
-            v.request.label.entry for v in visits if getattr(v.request, "must_print", "") == "items"
-        }
+        needed |= {visit.request.label.entry for visit in visits if _loads_items(visit)}
         found: dict[str, list[Data]] = {}
         for visit in visits:
             label: Label = visit.request.label
@@ -247,12 +291,16 @@ class Recording:
         return other
 
 
+def _loads_items(visit: Visit) -> bool:
+    return getattr(visit.request, "must_print", "") == "items"
+
+
 def _plainer_output(visit: Visit) -> tuple[Any, ...]:
     """Return what may do for a command's output. A later choice never undoes an earlier one."""
     printed, usual = visit.said["stdout"], (visit.usual or {}).get("stdout", OMIT)
     if printed in (usual, "<output>"):
         return (printed,) * 4
-    if visit.request.must_print == "items":
+    if _loads_items(visit):
         with suppress(ValueError, TypeError, AttributeError):
             return usual, "<output>", *spelling.bare_items(printed)
     number = programs.reading(printed) if programs.measures(visit.request.program) else None
