@@ -125,3 +125,26 @@ def test_a_read_only_folder(started, unprivileged):
     subprocess.run(["chmod", "-R", "u+w", started.root], check=True)
     assert done.returncode == 1 and "read-only" in done.stderr
     assert started.step() == "split"
+
+
+@pytest.mark.parametrize("source", ["value", "-"])
+def test_a_value_from_a_file_as_people_save_it(project, source):
+    project.steps("""
+        - {ask: Ask., variables: [v: The value.]}
+        - {name: keep, shell: 'printf %s "$1" > kept', args: ["{{v}}"]}
+        """)
+    project.start()
+
+    def hand_in(data):
+        (project.root / "value").write_bytes(data)
+        (project.root / "notes").write_bytes(b"caf\xe9\r\n")
+        words = ("--artifact-file=notes", "--summary=s", f"--variable-file=v={source}")
+        with open(project.root / "value", "rb") as stdin:
+            return project.spawn("complete", "T", *words, stdin=stdin).communicate()[1]
+
+    assert "is not UTF-8 text: invalid continuation byte" in hand_in(b"caf\xe9\n")
+    assert project.step() == "ask"
+    assert not hand_in("1\r\né\r\n".encode("utf-16"))
+    assert (project.root / "kept").read_bytes() == "1\né".encode()
+    (artifact,) = project.root.glob(".ww/runs/**/*.md")
+    assert artifact.read_bytes() == b"caf\\xe9\n"

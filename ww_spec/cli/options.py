@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from functools import partial
 from typing import Any
 
 from ww_spec.cli import common
@@ -77,8 +78,10 @@ def add_text(made: Parser, name: str, purpose: str, required: bool = False) -> N
     group.add_argument(f"--{name}", type=filled_in, metavar="TEXT", help=purpose)
     destination = name.replace("-", "_")
     from_file = "the same from a file, or with -, from stdin"
+    # An artifact may quote any output, and nothing is decided by it, so stray bytes are spelt out.
+    reader = partial(read, errors="backslashreplace" if name == "artifact" else "strict")
     group.add_argument(
-        f"--{name}-file", dest=destination, type=read, metavar="PATH", help=from_file
+        f"--{name}-file", dest=destination, type=reader, metavar="PATH", help=from_file
     )
 
 
@@ -120,7 +123,7 @@ def words(text: str) -> list[str]:
     return [word.strip() for word in text.split(",") if word.strip()]
 
 
-def read(path: str) -> str:
+def read(path: str, errors: str = "strict") -> str:
     if path != "-":
         with open(path, "rb") as file:
             data = file.read(MAX_TEXT + 1)
@@ -131,7 +134,11 @@ def read(path: str) -> str:
             data = sys.stdin.buffer.read(MAX_TEXT + 1)
     if len(data) > MAX_TEXT:
         raise UsageError(f"{path} is larger than {MAX_TEXT >> 20} MB")
-    return data.decode(json.detect_encoding(data), errors="replace")
+    try:
+        return data.decode(json.detect_encoding(data), errors).replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        source, cause = "stdin" if path == "-" else path, f"{error.reason} at offset {error.start}"
+        raise UsageError(f"{source} is not {error.encoding.upper()} text: {cause}") from None
 
 
 def entries(path: str) -> list[Item]:
