@@ -139,6 +139,12 @@ def test_half_a_character_in_an_answer_stops_nothing(project):
     completes(project.launch({"pick": [{"answer": {"variables": {"v": "a\ud800"}}}]}))
 
 
+def test_a_reply_may_begin_with_a_bom(project):
+    project.workflow("- work: Do it.")
+    reply = json.dumps({"answer": {"artifact": "Done.", "summary": "Done."}})
+    completes(project.launch({"work": [{"stdout": f"\ufeff{reply}\r"}]}))
+
+
 def test_corrections_are_bounded_and_the_task_can_go_on(project):
     project.workflow(TWO_STEPS)
     line = trouble(project.launch({"second": [{"answer": {"sumary": "x"}}]}))

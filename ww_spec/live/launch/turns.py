@@ -1,5 +1,6 @@
 """Running one turn of a client. This is the only place where an agent is started."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -69,4 +70,5 @@ def _run(job: Job, turn: Turn) -> Reply:
 def _text(path: str) -> str:
     with open(path, "rb") as file:
         file.seek(max(0, os.path.getsize(path) - _MAX_OUTPUT))
-        return file.read().decode(errors="replace")
+        data = file.read()
+    return data.decode(json.detect_encoding(data), errors="replace")
