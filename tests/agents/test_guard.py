@@ -53,6 +53,7 @@ def test_every_agents_way_to_write_is_understood(designing):
             ("apply_patch", {"patchText": patch(f"*** Add File: {path}")}),
             ("Bash", {"command": f"apply_patch <<'E'\n{patch(f'*** Add File: {path}')}\nE"}),
             ("Bash", {"command": f"make 2>/dev/null > {path}"}),
+            ("Bash", {"command": f"cp x/{path.partition('/')[2]} {path.partition('/')[0]}/"}),
             ("run_shell_command", {"command": f"rm -f ../{path}", "dir_path": "lib"}),
         ]
 
@@ -186,7 +187,14 @@ def test_it_imports_next_to_nothing(designing):
         ("cd sub && rm -rf a \\\n  /b", ["sub/a", "/b"]),
         ("(cd sub; touch a); touch b", ["sub/a", "b"]),
         ("sed -i 's/a/b/' c; sed -n 1p d", ["c"]),
-        ("mv a.py b.py; cp c.py docs", ["a.py", "b.py"]),
+        ("mv a.py b.py; cp c.py docs", ["a.py", "b.py", "docs/c.py"]),
+        ("cp x/a new/; cp -f a Makefile; cp a b c", ["new/a", "Makefile", "c/a", "c/b"]),
+        ("mkdir -p x/y && cp a x && cd x && mv b y", ["x/a", "x/b", "x/y/b"]),
+        ("cp -r docs new; cp -r docs/ new/", ["new/d.md", "new/docs/d.md"]),
+        ("cp -t docs a; cp -rT a docs; cp --parents a/b docs; cp *.md docs", []),
+        ("cat > a <<'END-OF'\n> quoted\nEND-OF\nrm c", ["a", "c"]),
+        ('tee a <<- "E.1 2" && cat <<E\\.2\n> b\n\tE.1 2\n> c\nE.2', ["a"]),
+        ('echo "$(cat <<\'A-B\'\n" > a\nA-B\n)" $((1 << 2))\nrm b', ["b"]),
         ("cat > a <<'END'\n> quoted\nrm b\nEND\nrm c", ["a", "c"]),
         ("ww complete T --artifact - <<-EOF\n\ta > b\n\tEOF", []),
         ("""grep '>' a; echo "b > c" \\> d # > e""", []),
@@ -194,5 +202,8 @@ def test_it_imports_next_to_nothing(designing):
         ('rm *.pyc "$x"; cd "$y" && touch a', []),
     ],
 )
-def test_what_a_shell_command_plainly_writes(source, written):
-    assert shell_writes.targets(source) == written
+def test_what_a_shell_command_plainly_writes(source, written, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/d.md").touch()
+    found = shell_writes.targets(source, str(tmp_path))
+    assert [path.removeprefix(f"{tmp_path}/") for path in found] == written

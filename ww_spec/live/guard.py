@@ -31,7 +31,7 @@ def objection(call: dict[str, Any]) -> str:
     cwd = call.get("cwd") or os.getcwd()
     launched_in = os.environ.get("WW_ROOT") if "WW_REQUEST" in os.environ else None
     try:
-        names = _written(tool, call["tool_input"])
+        names = _written(tool, call["tool_input"], cwd)
     except (LookupError, TypeError, AttributeError):
         # A client whose calls have changed shape must not be locked out between tasks.
         if any(map(_open_work, _real(launched_in, task_root(cwd)))):
@@ -52,7 +52,7 @@ def _real(*folders: str | None) -> list[str]:
     return sorted({os.path.realpath(folder) for folder in folders if folder})
 
 
-def _written(tool: str, given: dict[str, Any]) -> list[str]:
+def _written(tool: str, given: dict[str, Any], cwd: str) -> list[str]:
     if tool in _WRITERS:
         if paths := [given[key] for key in _PATH_KEYS if given.get(key)]:
             return paths
@@ -67,8 +67,8 @@ def _written(tool: str, given: dict[str, Any]) -> list[str]:
         return patched
     from ww_spec.live import shell_writes
 
-    folder = given.get("workdir") or given.get("dir_path") or ""
-    return [os.path.join(folder, path) for path in patched + shell_writes.targets(text)]
+    folder = os.path.join(cwd, given.get("workdir") or given.get("dir_path") or "")
+    return [os.path.join(folder, path) for path in patched] + shell_writes.targets(text, folder)
 
 
 def _open_work(root: str) -> list[Row]:
