@@ -248,3 +248,13 @@ def test_an_early_check_that_cannot_run_does_not_pass(project):
     project.steps("- one: One.\n  rules: [{text: T., argv: [echo, '{{ww.metadata.unset}}']}]")
     project.start()
     assert "has no value" in project.call("check", "T", code=1)
+
+
+def test_a_long_value_does_not_fill_a_stop_s_page(project):
+    project.steps("""
+        - {ask: Ask., variables: [v: The value.]}
+        - {name: use, argv: ["true", "{{v}}", last], assert: [equals: "{{v}}"]}
+        """)
+    project.start()
+    page = project.complete(f"--variable=v={'x' * 100_000}", code=1)
+    assert len(page) < 5000 and "$ true xxx" in page and "xxx last" in page

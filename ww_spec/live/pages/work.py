@@ -11,6 +11,7 @@ from ww_spec.live.runs import Entry, Run
 
 _LISTED = 30
 _HANDOVERS = 20
+_COMMAND = 2000  # characters
 _ITEM_RECORDS = ("refers_to", "processed_item", "proposed_solution", "actual_solution")
 _ACTIONS = {
     "skill": "Use the skill `{}` ({}).",
@@ -59,9 +60,11 @@ class Writer:
 
     def failures(self, failures: tuple[Failure, ...]) -> Iterator[str]:
         for failure in failures:
-            yield hanging(f"- {failure.id}: ", f"{failure.why}\n{failure.text}")
+            # A command's line may hold values of any length, and so may its assertion.
+            why = _clipped(failure.why) if failure.command else failure.why
+            yield hanging(f"- {failure.id}: ", f"{why}\n{failure.text}")
             if failure.command:
-                yield hanging("  $ ", failure.command)
+                yield hanging("  $ ", _clipped(failure.command))
             for file in self.files_of(failure.request) if failure.request else ():
                 full = os.path.join(self.run.store.root, file)
                 if failure.command:
@@ -186,6 +189,11 @@ class Writer:
             yield hanging(f"- {item.id}{marks}: ", item.text)
         if collection and len(collection.order) > _LISTED:
             yield f"- and {len(collection.order) - _LISTED} more, which `ww items` lists"
+
+
+def _clipped(text: str) -> str:
+    more, half = len(text) - _COMMAND, _COMMAND // 2
+    return f"{text[:half]}[... {more} characters left out ...]{text[-half:]}" if more > 0 else text
 
 
 def _options(title: str, options: tuple[tuple[str, str], ...]) -> Iterator[str]:
