@@ -130,6 +130,12 @@ def test_a_breach_stops_before_the_step_and_names_files_and_step(play):
     assert "files changed during `tidy`: app.py" in run.message
 
 
+def test_a_merge_is_an_edit(play):
+    merge = "- {name: 'ext/ww/git/handlers:merge-branch', args: [other, Merge]}"
+    run = play(CHANGE.replace("- tidy: Tidy.", merge), rest=TESTED)
+    assert "files changed during `merge-branch`" in run.message
+
+
 def test_a_read_only_step_is_not_blamed_for_the_edit_before_it(play):
     steps = CHANGE.replace("- tidy: Tidy.", "- tidy: Tidy.\n- {read: Read., writes: []}")
     assert "files changed during `tidy`" in play(steps, rest=TESTED).message

@@ -73,6 +73,17 @@ def test_after_the_commit_an_edit_counts_and_a_change_of_branch_does_not(
     assert ending in approved(project, edit + GATE + COMMIT + f"- {{name: z, shell: {afterwards}}}")
 
 
+def test_approved_work_is_merged_with_no_second_approval(project):
+    git = "- {name: 'ext/ww/git/handlers:%s', args: [%s]}\n"
+    steps = (
+        git % ("start-task-branch", "") + "- {name: edit, shell: echo new > f}\n" + GATE + COMMIT
+    )
+    steps += git % ("return-to-base-branch", "") + git % ("merge-branch", "t, Merge")
+    settings = '{"extensions": {"ww/git": {"separate_branch": true}}}'
+    assert "completed" in approved(project, steps, settings=settings)
+    assert committed(project, "main") == "new\n"
+
+
 def test_committed_work_is_shown_by_its_commits(project):
     shown = approved(project, "- {name: edit, shell: echo new > f}\n" + COMMIT + GATE)
     assert "The latest commits" in shown and " Change" in shown

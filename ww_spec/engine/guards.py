@@ -76,7 +76,8 @@ def _next(run: Run, node: Node, frame: Frame, deferred: Deferred) -> Frame | Exi
     ends = isinstance(deferred.request, Exit)
     if not (seal and (_commits(deferred) or (ends and not seal.inherited))):
         return _release(run, frame, deferred)
-    settled = ends and seal.committed
+    # A handler that merges what was committed may well start from another branch.
+    settled = seal.committed and (ends or deferred.request.program.edits)
     seal = seal if settled else approval.follow(run, frame.scope)
     deferred = deferred._replace(guard=len(run.monitors))
     return _survey(run, node, frame, deferred, seal.directory, seal.tree, settled)

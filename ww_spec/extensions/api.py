@@ -38,6 +38,7 @@ class Handler(NamedTuple):
     idempotent: bool = False  # after an interruption it is run again, and nobody is asked
     commits: bool = False  # an approval that an edit has voided is asked for again first
     isolates: Callable[[Settings], bool] | None = None  # the task gets a folder of its own
+    edits: bool = False  # it may change any file, which outdates what was tested before it
 
 
 class Value(NamedTuple):

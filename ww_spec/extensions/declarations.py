@@ -75,6 +75,7 @@ _FIELDS: dict[type, dict[str, Check]] = {
         "stand_in": _either(_of(dict), _FUNCTION, _NONE),
         "idempotent": _of(bool),
         "commits": _of(bool),
+        "edits": _of(bool),
         "isolates": _either(_FUNCTION, _NONE),
     },
     Command: {"name": _NAME, "run": _FUNCTION, "description": _TEXT},

@@ -24,6 +24,7 @@ def offer(extension: Extension, root: str) -> Offer:
                 handler.idempotent,
                 handler.commits,
                 partial(_isolates, extension, handler, root),
+                handler.edits,
             )
             for handler in extension.handlers
         },

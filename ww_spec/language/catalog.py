@@ -13,6 +13,7 @@ class HandlerOffer(NamedTuple):
     idempotent: bool = False
     commits: bool = False  # a standing approval is looked at before it runs
     isolates: Callable[[Any], bool] | None = None  # by its settings: the task gets its own folder
+    edits: bool = False
 
 
 class Offer(NamedTuple):

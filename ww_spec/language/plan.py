@@ -71,6 +71,7 @@ class Program(NamedTuple):
     commits: bool = False
     outputs: tuple[str, ...] = ()  # the values that a handler returns
     files: tuple[str, ...] = ()  # what a check needs, relative to the root
+    edits: bool = False  # a handler that may change any file
 
 
 class Selector(NamedTuple):
@@ -161,6 +162,10 @@ class Command(NamedTuple):
     needs: tuple[str, ...] = ()
     loads_items: bool = False
     prints: tuple[str, ...] = ()  # if any, the only outputs that what follows can use
+
+    @property
+    def edits(self) -> bool:
+        return bool(self.writes) or self.program.edits
 
 
 class Check(NamedTuple):

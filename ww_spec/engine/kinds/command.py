@@ -81,7 +81,7 @@ def _execute(run: Run, node: Node, frame: Frame) -> Move:
     keeps_output = bool(command.saves or command.loads_items or returns_output)
     execute = execute._replace(
         operation=operation,
-        edits=bool(command.writes),
+        edits=command.edits,
         prints=command.prints,
         values=execute.values + given,
         reads_output=execute.reads_output or keeps_output,

@@ -56,6 +56,7 @@ _HANDLERS = (
         stand_in=merges.stand_in,
         idempotent=True,
         commits=True,
+        edits=True,
     ),
     Handler(
         "return-to-base-branch",

@@ -61,4 +61,5 @@ def _handler(builder: Builder, entry: Entry, context: Context) -> tuple[Program,
         wanted = f"these `args`: {', '.join(offer.arguments)}" if offer.arguments else "no `args`"
         builder.problems.error(entry.place("args"), f"`{found[1]}` takes {wanted}")
     program = Program(handler=":".join(found), args=args, outputs=offer.outputs)
-    return program._replace(idempotent=offer.idempotent, commits=offer.commits), offer.inputs
+    declared = program._replace(idempotent=offer.idempotent, commits=offer.commits)
+    return declared._replace(edits=offer.edits), offer.inputs

@@ -54,7 +54,7 @@ class Detours:
             return inside if plain and not (watched or does.escape) else ()
         if node.name in self._watched:
             return ()
-        edits = self._edits_matter and (does.writes or inside)
+        edits = self._edits_matter and (does.edits or inside)
         return () if edits or any(repair.reads for repair in inside) else (node,)
 
     def is_known(self, leaf: Frame, position: Position) -> bool:
