@@ -9,7 +9,7 @@ from tests.ext.checkouts import Checkout
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     """Keep the machine's git and ww settings out, and undo what importing a conftest does."""
-    for name in [name for name in os.environ if name.startswith("GIT_")]:
+    for name in [name for name in os.environ if name.startswith(("GIT_", "WW_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
