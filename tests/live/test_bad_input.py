@@ -148,3 +148,19 @@ def test_a_value_from_a_file_as_people_save_it(project, source):
     assert (project.root / "kept").read_bytes() == "1\né".encode()
     (artifact,) = project.root.glob(".ww/runs/**/*.md")
     assert artifact.read_bytes() == b"caf\\xe9\n"
+
+
+def test_a_locale_that_is_not_utf8_changes_nothing(project):
+    project.steps("""
+        - {ask: 日本へ, variables: [{v: V.}]}
+        - {name: keep, shell: 'printf "%s →" "$1" > é', args: ["{{v}}"]}
+        - ext/ww/git/handlers:git-commit: ~
+    """)
+    project.commit()
+    project.env = project.env | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "日本へ" in project.start()
+    message = "--variable=commit_message=Füge hinzu"
+    assert r"`v=caf\xe9` is not UTF-8" in project.complete(b"--variable=v=caf\xe9", code=2)
+    assert "completed" in project.complete("--variable=v=café", message)
+    assert project.git("show", "HEAD:é") == "café →"
+    assert "Füge hinzu" in project.git("log", "-1")

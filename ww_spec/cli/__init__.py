@@ -5,6 +5,7 @@ that command is called.
 """
 
 import gc
+import os
 import sys
 import time
 
@@ -83,6 +84,9 @@ _BRIEF = ("running", "handing", "entries", "status", "viewing", "catalog", "lint
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() != "utf-8":
+        # Paths, arguments and pages are UTF-8 like the project's files, whatever the locale.
+        os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
     words = sys.argv[1:] if argv is None else argv
     # `--root` may come before the command.
     skip = 2 if words[:1] == ["--root"] else int(bool(words) and words[0].startswith("--root="))

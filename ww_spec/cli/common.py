@@ -42,13 +42,19 @@ class _Parser(argparse.ArgumentParser):
     def _get_values(self, action: argparse.Action, arg_strings: list[str]) -> Any:
         # Bytes that are no text stay only in paths, since nothing else could be stored.
         if action.dest not in _PATHS and not str(action.metavar).endswith("PATH"):
-            arg_strings = [os.fsencode(word).decode(errors="replace") for word in arg_strings]
+            arg_strings = [self._text(action, word) for word in arg_strings]
         if not (action.option_strings and arg_strings == ["--"]):
             return super()._get_values(action, arg_strings)
         # Before Python 3.13, argparse takes this value for the end of the options, and drops it.
         value = self._get_value(action, "--")
         self._check_value(action, value)
         return value
+
+    def _text(self, action: argparse.Action, word: str) -> str:
+        text = os.fsencode(word).decode(errors="backslashreplace")
+        if text != word and "=" in str(action.metavar):
+            self.error(f"`{text[:100]}` is not UTF-8 text")
+        return text
 
     def _joined(self, arguments: Iterable[str]) -> Iterable[str]:
         """Have an option take the next word as its value, even one that starts with `-`."""

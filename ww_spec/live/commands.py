@@ -61,7 +61,7 @@ def perform(job: Job) -> Ran:
 
 def _handle(job: Job) -> Ran:
     question, answer = f"{job.stdout}.question", f"{job.stdout}.answer"
-    argv = (sys.executable, "-P", "-m", "ww_spec.live.handlers", answer)
+    argv = (sys.executable, "-P", "-Xutf8", "-m", "ww_spec.live.handlers", answer)
     timeout = job.execute.program.timeout
     try:
         with open(question, "wb") as file:

@@ -10,7 +10,7 @@ from ww_spec.live.setup.agents import CLAUDE_CODE
 
 _INPUT = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 # Any exit but 2 lets the write through, so a guard that cannot even start has to deny too.
-_GUARD = f"{shlex.quote(sys.executable)} -P -m ww_spec.cli.guard || exit 2"
+_GUARD = f"{shlex.quote(sys.executable)} -P -Xutf8 -m ww_spec.cli.guard || exit 2"
 
 
 class ClaudeCode:
