@@ -163,3 +163,9 @@ def test_it_imports_nothing_heavy(tmp_path):
     heavy = {"jsonschema", "pluggy", "pytest", "sqlite3", "subprocess", "dataclasses", "hypothesis"}
     assert b"Valid." in loaded
     assert heavy & set(loaded.decode().split()) == set()
+
+
+def test_a_scenario_file_that_pytest_would_not_read_is_an_error(ww):
+    found = problems(ww, {"ww.yaml": VALID, "cases/a.ww.yml": "scenarios: []"})
+    message = "ww does not read this file; rename it to a.ww.yaml"
+    assert found == [("error", "cases/a.ww.yml", 1, message)]

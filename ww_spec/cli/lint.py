@@ -14,7 +14,7 @@ from ww_spec.language.problems import InvalidFileError, Problem, printable
 from ww_spec.language.project import load
 from ww_spec.live import library
 from ww_spec.verify.scenario import ScenarioFile
-from ww_spec.verify.suite import Suite, located, read_scenarios, scenario_paths, shown
+from ww_spec.verify.suite import Suite, located, misnamed, read_scenarios, scenario_paths, shown
 
 _SEVERITIES = ("error", "warning", "notice")
 _FIRST_WORD = re.compile(r"\s*([\w.+-]+)(?=[\s;|&]|$)(?!\s*\()")
@@ -62,6 +62,7 @@ def examine(root: str) -> Verdict:
             scenarios[path] = read_scenarios(files, path)
         except InvalidFileError as error:
             found += error.problems
+    found += [misnamed(p) for p in scenario_paths(files, ".ww.yml") if p not in files.consulted]
     if project:
         suite = Suite(project, project.plan, extensions, scenarios)
         found += project.remarks

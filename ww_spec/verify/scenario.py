@@ -197,6 +197,11 @@ class ScenarioFile(NamedTuple):
     problems: Problems  # has the source lines
 
 
+def is_marked(scenario: Entry, *names: str) -> bool:
+    marks = ([mark] if isinstance(mark, str) else mark for mark in scenario.get("marks", ()))
+    return any(name in mark for mark in marks for name in names)
+
+
 def slug(name: str) -> str:
     """Return a name as a file name that any file system takes."""
     words = re.sub(r"\W+", "-", name.lower()).strip("-")

@@ -35,6 +35,11 @@ class Suite(NamedTuple):
     def scenarios(self) -> list[Entry]:
         return [each for file in self.files.values() for each in file.scenarios]
 
+    @property
+    def unskipped(self) -> list[Entry]:
+        """The scenarios that pytest runs."""
+        return [each for each in self.scenarios if not scenario.is_marked(each, "skip", "skipif")]
+
     def with_invariants(self, plan: Plan) -> Plan:
         """Return a plan with the scenario files' invariants, or raise InvalidFileError."""
         problems = Problems()
@@ -107,9 +112,15 @@ def shown(path: str) -> str:
     return min(os.path.relpath(path), os.path.abspath(path), key=len)
 
 
-def scenario_paths(files: Files) -> Iterator[str]:
+def misnamed(path: str) -> Problem:
+    """Return what is wrong with a `.yml` file, whose tests would be left out in silence."""
+    wanted = os.path.basename(path).removesuffix(".yml") + ".yaml"
+    return Problem(Place(path), f"ww does not read this file; rename it to {wanted}")
+
+
+def scenario_paths(files: Files, suffix: str = SUFFIX) -> Iterator[str]:
     if isinstance(files, MemoryFiles):
-        yield from (path for path in files.sources if path.endswith(SUFFIX))
+        yield from (path for path in files.sources if path.endswith(suffix))
         return
     for folder, folders, names in os.walk(files.root):
         if folder != files.root and ("ww.yaml" in names or "pyvenv.cfg" in names):
@@ -117,5 +128,5 @@ def scenario_paths(files: Files) -> Iterator[str]:
             continue
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_SOURCE)
         # An editor's lock file has such a name too, and is a link to nothing.
-        paths = sorted(os.path.join(folder, name) for name in names if name.endswith(SUFFIX))
+        paths = sorted(os.path.join(folder, name) for name in names if name.endswith(suffix))
         yield from (os.path.relpath(path, files.root) for path in paths if os.path.isfile(path))

@@ -20,6 +20,7 @@ from ww_spec.verify.paths.checking import Checker
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.paths.graph import Graph, explore
 from ww_spec.verify.sameness import changed_workflows
+from ww_spec.verify.scenario import is_marked
 from ww_spec.verify.suite import Suite
 from ww_spec.verify.written import replaced
 
@@ -76,7 +77,9 @@ class _Trial:
             *(entry for file in suite.files.values() for entry in file.invariants),
         ]
         self.runs: list[_Run] = []
-        for scenario in suite.scenarios:
+        for scenario in suite.unskipped:
+            if is_marked(scenario, "xfail"):
+                continue  # that it fails tells nobody anything
             replay, faults = check(scenario, suite)
             if faults:
                 message = f'the scenario "{scenario["name"]}" fails: {faults[0].message}'

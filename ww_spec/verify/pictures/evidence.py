@@ -8,16 +8,17 @@ from ww_spec.verify.judge import check
 from ww_spec.verify.paths.checking import Checker
 from ww_spec.verify.pictures.marks import visits
 from ww_spec.verify.pictures.page import Finding, Report
+from ww_spec.verify.scenario import is_marked
 from ww_spec.verify.suite import Suite
 
 
 def gathered(suite: Suite, workflows: list[Workflow]) -> Report:
     findings, notes = _explored(suite, workflows)
     hit: set[coverage.Point] = set()
-    for scenario in suite.scenarios:
+    for scenario in suite.unskipped:
         replay, faults = check(scenario, suite)
         hit |= coverage.hits(suite.plan, replay.turns)
-        if faults:
+        if faults and not is_marked(scenario, "xfail"):
             title = f'The scenario "{scenario["name"]}" fails'
             run = visits(suite.plan, replay.events)
             findings.append(Finding(scenario["workflow"], title, faults[0].message, run))

@@ -30,7 +30,7 @@ class Scaffold(NamedTuple):
 
 def scaffold(suite: Suite) -> Scaffold:
     hit: set[Point] = set()
-    for written in suite.scenarios:
+    for written in suite.unskipped:
         hit |= hits(suite.plan, check(written, suite).replay.turns)
     writer = _Writer(suite, hit)
     for graph, points, _ in searches(suite.plan, suite.extensions, writer.wanted):
