@@ -283,3 +283,31 @@ def test_testpaths_does_not_hide_the_workflows(release, options):
     release.write({"__ww_snapshots__/gone.ww/old.txt": "x"})
     release.ww(*options).assert_outcomes(passed=6, failed=1)
     release.ww("tests").assert_outcomes(passed=2)
+
+
+@pytest.mark.parametrize("again", [["--lf"], ["--lf", "-n2"], ["--sw"]])
+def test_a_failure_with_a_bracket_in_its_name_is_run_again(folder, again):
+    case = "{name: %s, workflow: w, expect: {status: stopped}}"
+    names = ("plain", "'for [a]'", "'[b] first'")
+    folder.write(
+        {
+            "ww.yaml": "workflows: [{name: w, steps: [a: Fix #2\n ]}]",
+            "a.ww.yaml": f"scenarios: [{', '.join(case % name for name in names)}]",
+        }
+    )
+    options = ("--ww", "--ww-strict")
+    if again == ["--sw"]:
+        options += ("--sw", "ww.yaml")
+        folder.pytest(*options).assert_outcomes(passed=1, failed=1)
+        folder.pytest(*options).assert_outcomes(failed=1, deselected=1)
+        return
+    assert folder.pytest(*options).parseoutcomes()["failed"] == 4
+    assert folder.pytest(*options, *again).parseoutcomes()["failed"] == 4
+    for node in ("a.ww.yaml::for [a]", "ww.yaml::w[paths]"):
+        folder.pytest(*options, node).assert_outcomes(failed=1)
+
+
+def test_an_import_may_be_named_like_a_misnamed_scenario_file(folder):
+    workflows = "workflows: [{name: w, steps: [a: A.]}]"
+    folder.write({"ww.yaml": "imports: [more.ww.yml]", "more.ww.yml": workflows})
+    folder.ww().assert_outcomes(passed=1)

@@ -155,3 +155,17 @@ def test_a_mistake_in_a_scenario_is_not_the_projects_refusal(document):
 
 def test_a_document_is_tested_when_its_folder_is_named_too(document):
     document(block("yaml", PLAIN)).ww(".", "doc.md").assert_outcomes(passed=1)
+
+
+def test_scenarios_named_like_a_workflow_or_each_other_have_their_own_ids(document):
+    case = block("yaml", scenario("work").replace("name: s", "name: task"))
+    folder = document("# A\n", block("yaml", PLAIN), case, case)
+    assert folder.ids("doc.md") == [f"doc.md::A::task{end}" for end in ("", " (2)", " (3)")]
+
+
+def test_a_block_of_invariants_is_about_the_project_before_it(document):
+    promise = "invariants:\n  - {name: n, before: work, requires: later}\n"
+    folder = document(block("yaml", PLAIN + "      - later: Later.\n"), block("yaml", promise))
+    result = folder.ww("doc.md")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(['*The invariant "n" does not hold*'])

@@ -109,7 +109,9 @@ def _block(info: str, source: Source, path: str, earlier: list[_Block]) -> _Bloc
     if not path and language in ("yaml", "json"):
         path = f"ww.{language}"
         keys = _TOP_KEY.findall(text)
-        if "scenarios" in words or any(nearest(key, ["scenarios"], 0.85) for key in keys):
+        has_scenarios = any(nearest(key, ["scenarios"], 0.85) for key in keys)
+        only_promises = keys == ["invariants"] and not words.keys() & {"global", "refused"}
+        if "scenarios" in words or has_scenarios or only_promises:
             path = _unnamed_scenarios(source)
         elif path == "ww.json" and "global" not in words and path in taken:
             return None

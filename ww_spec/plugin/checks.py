@@ -69,7 +69,7 @@ def _is_waived(played: Played, suite: Suite, workflow: str) -> bool:
 
 
 def scenario_item(
-    parent: pytest.Collector, suite: Loaded, root: str, scenario: Entry
+    parent: pytest.Collector, suite: Loaded, root: str, scenario: Entry, name: str = ""
 ) -> pytest.Item:
     def run(request: pytest.FixtureRequest) -> None:
         if isinstance(suite, Suite):
@@ -81,7 +81,7 @@ def scenario_item(
             fail(located(suite.problems, root))
 
     marks = [pytest.mark.ww_scenario, *_marks(scenario)]
-    return make_item(parent, scenario["name"], scenario.at, root, run, marks)
+    return make_item(parent, name or scenario["name"], scenario.at, root, run, marks)
 
 
 def _check_scenario(request: pytest.FixtureRequest, suite: Suite, scenario: Entry) -> None:

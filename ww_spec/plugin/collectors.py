@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from ww_spec.language import grammar
 from ww_spec.language.files import Files, MemoryFiles, Source
 from ww_spec.language.nodes import Pairs, parse_yaml
 from ww_spec.language.plan import Place
-from ww_spec.language.problems import InvalidFileError, Problem, Problems, nearest
+from ww_spec.language.problems import InvalidFileError, Problems, nearest
 from ww_spec.language.project import LEVELS
 from ww_spec.plugin import snapshots
 from ww_spec.plugin.checks import invalid_item, scenario_item, workflow_items
@@ -21,7 +21,15 @@ from ww_spec.plugin.items import fail, make_item, node_name
 from ww_spec.plugin.orphans import orphans
 from ww_spec.plugin.projects import Loaded, Projects
 from ww_spec.verify.scenario import slug
-from ww_spec.verify.suite import SUFFIX, Suite, located, project_root, read_scenarios, shown
+from ww_spec.verify.suite import (
+    SUFFIX,
+    Suite,
+    located,
+    misnamed,
+    project_root,
+    read_scenarios,
+    shown,
+)
 
 if TYPE_CHECKING:
     from ww_spec.language.markdown import Example
@@ -89,12 +97,16 @@ class MisnamedFile(_Document):
     """A `.yml` file, whose tests would be left out in silence."""
 
     def nodes(self, folder: str) -> Nodes:
-        name = self.path.name
-        if name != "ww.yml" or not _is_foreign(Files(folder).open(name, Problems())):
-            message = f"ww does not read this file; rename it to {self.path.stem}.yaml"
-            yield invalid_item(
-                self, Place(name), folder, InvalidFileError([Problem(Place(name), message)])
-            )
+        name, root = self.path.name, project_root(folder)
+        if name == "ww.yml" and _is_foreign(Files(folder).open(name, Problems())):
+            return
+        suite = root and Projects.of(self.config).at(root)
+        if (
+            isinstance(suite, Suite)
+            and os.path.relpath(self.path, root) in suite.project.read_files
+        ):
+            return  # an import with a name like ours
+        yield invalid_item(self, Place(name), folder, InvalidFileError([misnamed(name)]))
 
 
 class MarkdownFile(_Document):
@@ -108,12 +120,11 @@ class MarkdownFile(_Document):
             found = examples(source) if source else []
         except InvalidFileError as error:
             raise self.CollectError(located(error.problems, folder)) from None
-        seen: Counter[str] = Counter()
+        taken: set[str] = set()
         for example in found:
             # A node ID could not select what lies under a name with a bracket.
             name = node_name(example.title).replace("[", "(").replace("]", ")")
-            seen[name] += 1
-            section = Section.from_parent(self, name=name + f" ({seen[name]})" * (seen[name] > 1))
+            section = Section.from_parent(self, name=_claim(name, taken))
             section.example = example
             yield section
 
@@ -127,8 +138,11 @@ class Section(pytest.Collector):
         if example.refusal is not None:
             yield make_item(self, "refused", example.at, root, lambda _: self._refused(suite))
         elif isinstance(suite, Suite):
-            yield from workflow_items(self, suite)
-            yield from (scenario_item(self, suite, root, each) for each in suite.scenarios)
+            items = list(workflow_items(self, suite))
+            yield from items
+            taken = {item.name for item in items}
+            for each in suite.scenarios:
+                yield scenario_item(self, suite, root, each, _claim(node_name(each["name"]), taken))
         elif len(example.sources) == 1 and _is_foreign(example.sources["ww.yaml"]):
             yield _foreign_item(self, example.at, root)
         else:
@@ -141,6 +155,13 @@ class Section(pytest.Collector):
         if not any(wanted in problem.message for problem in suite.problems):
             heading = f'{shown(str(self.path))}:{at.line}: expected a refusal with "{wanted}", not:'
             fail(f"{heading}\n{located(suite.problems, root)}")
+
+
+def _claim(name: str, taken: set[str]) -> str:
+    """Return a name that no sibling has, with a number if need be, and add it to theirs."""
+    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    taken.add(free := next(each for each in names if each not in taken))
+    return free
 
 
 def _is_foreign(source: Source | None) -> bool:

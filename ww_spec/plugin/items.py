@@ -49,6 +49,16 @@ def make_item(
         mark(test)  # `usefixtures` counts only if it is there before the item is
     item = SpecItem.from_parent(parent, name=node_name(name), callobj=test)
     item.at = at._replace(file=os.path.join(root, at.file))
+    return remembered(item)
+
+
+def remembered(item: pytest.Item) -> pytest.Item:
+    """Let `--lf` and `--sw` know an item with a bracket in its name.
+
+    From 9.2, pytest takes a bracket in a stored ID for parameters, and compares IDs by their parts.
+    """
+    if "[" in item.name and (parse := getattr(getattr(item, "_id", None), "parse", None)):
+        setattr(item, "_id", parse(item.nodeid))  # noqa: B010
     return item
 
 

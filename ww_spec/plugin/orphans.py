@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import pytest
 
-from ww_spec.plugin.items import fail, node_name
+from ww_spec.plugin.items import fail, node_name, remembered
 from ww_spec.plugin.snapshots import path_of, stored
 from ww_spec.verify.suite import SUFFIX, shown
 
@@ -57,7 +57,7 @@ def orphans(parent: pytest.Collector, folder: str, live: Collection[str]) -> Ite
             label = node_name(f"unused snapshot {path.parent.name}/{name}.txt")
             item = Orphan.from_parent(parent, name=label)
             item.snapshot = path
-            yield item
+            yield remembered(item)
 
 
 def _spelling(name: str) -> str:

@@ -97,7 +97,7 @@ def _path(finding: Finding) -> list[str]:
     return ["The path to it:", *(indent(line, "    ") for line in lines)] if lines else []
 
 
-def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:  # from 8.4
     reports = [*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed")]
     covered = sorted(
         (report.nodeid, str(value))
