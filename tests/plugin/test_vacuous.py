@@ -97,3 +97,40 @@ def test_a_misspelt_workflow_is_not_the_expected_refusal(release):
 def test_nothing_is_not_taken_for_something(judged, keys):
     with pytest.raises(InvalidFileError, match=r"needs at least one entry|not nothing"):
         judged(keys)
+
+
+TWO_ANSWERS = """
+- {pick: Pick., variables: [version: V.], saves: [metadata.owner: Who.]}
+- {route: Route., variables: [{env: E., schema: {enum: [staging, prod]}}]}
+"""
+
+
+@pytest.mark.parametrize("agent", ["{}", "{route: {variables: {env: prod}}}"])
+def test_to_expect_a_refusal_brings_none_about(verdict, agent):
+    told = verdict(TWO_ANSWERS, f"agent: {agent}\nexpect: {{status: refused}}")
+    assert "expected the status `refused`" in told
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        ("{route: {variables: {env: moon}}}", "staging"),
+        ("{pick: {summary: Picked.}, route: {variables: {env: moon}}}", "staging"),
+        ("{route: {}}", "`env` is missing"),
+    ],
+)
+def test_only_the_last_answer_before_a_refusal_gets_no_placeholders(verdict, agent, message):
+    keys = f"agent: {agent}\nexpect: {{status: refused, message: '{message}'}}"
+    assert verdict(TWO_ANSWERS, keys) == ""
+
+
+@pytest.mark.parametrize("given", ["values: {ww.nope.x: a}", "metadata: {nope: a}"])
+def test_a_value_that_nothing_reads_is_a_mistake(verdict, given):
+    assert "nope" in verdict(TWO_ANSWERS, f"{given}\nexpect: {{status: completed}}")
+    assert verdict(TWO_ANSWERS, "metadata: {owner: me}\nexpect: {status: completed}") == ""
+
+
+def test_an_approval_where_there_is_no_gate_is_told_why_the_run_stopped(verdict):
+    keys = "commands: {t: {exit: 1}}\noperator: [approve]\nexpect: {status: completed}"
+    first = verdict("- {name: t, argv: [t]}", keys).splitlines()[0]
+    assert "no gate to approve; the run has stopped for handler_failed" in first

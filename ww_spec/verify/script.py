@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ww_spec.engine import State, Task, defaults
+from ww_spec.engine import RefusedError, State, Task, defaults
 from ww_spec.engine.answers import (
     Answer,
     Approved,
@@ -94,8 +94,7 @@ class Script:
         self._outcomes: dict[tuple[str, str], Text] = {}  # handed in, and not yet asked for
         self._verdicts: dict[str, Text | None] = {}  # None once a verifier has given it
         self._idle: dict[Place, str] = {}  # keys that meant nothing where they were used
-        # A scenario about a refusal must be able to leave a value out.
-        self._fills_in = scenario.get("expect", {}).get("status") != "refused"
+        self._refusal = scenario.get("expect", {}).get("status") == "refused"
 
     def run(self, plan: Plan, extensions: Extensions, files: Files | None = None) -> Replay:
         """Replay the scenario. Raises UnscriptedError at a decision that it does not take."""
@@ -155,13 +154,17 @@ class Script:
 
     def _work(self, work: AgentWork, state: State, world: World) -> Iterator[Answer]:
         label, form = work.label, work.form
-        given = self._answers.take(names(label), work) or Entry(label.at)
+        scripted = self._answers.take(names(label), work)
+        given = scripted or Entry(label.at)
+        # A scenario about a refusal must be able to leave a value out of the answer that ends it.
+        bare = self._refusal and scripted is not None and self._is_spent()
+        fieldless = bare or (self._refusal and self._is_unexpected(work))
         usual = defaults.hand_in(work, state)
         if "files" in given:
             world.write(given["files"])
         elif work.edits and "dispute" not in given:
             world.edit()
-        if self._fills_in and not (given or form.collects or form.verdicts):
+        if not (fieldless or given or form.collects or form.verdicts):
             yield usual
             return
         records = _records(given)
@@ -183,10 +186,10 @@ class Script:
             self._outcomes[label.path, label.scope] = given["outcome"]
         if "item" not in given and (work.item or not records.item_changes):
             recorded = usual.records.item_changes
-            if not self._fills_in:
+            if fieldless:
                 recorded = tuple(change._replace(fields=()) for change in recorded)
             records = records._replace(item_changes=recorded + records.item_changes)
-        if not self._fills_in:
+        if bare:
             usual = usual._replace(variables=(), metadata=(), records=Records())
             absent = [path for path, _ in form.documents if world.content(path) is None]
             usual = usual._replace(unwritten=tuple(absent))
@@ -203,6 +206,13 @@ class Script:
             records=records._replace(choice=choice, talked=form.interactive),
             unwritten=usual.unwritten,
         )
+
+    def _is_spent(self) -> bool:
+        return not (self._decisions or any(self._answers.unused("")) or any(self._fakes.unused("")))
+
+    def _is_unexpected(self, work: AgentWork) -> bool:
+        steps = self.scenario["expect"].get("steps")
+        return steps is not None and work.label.entry not in steps and self._is_spent()
 
     def _judge(self, work: AgentWork, verdicts: Mapping[Any, str]) -> tuple[Verdict, ...]:
         # One answer serves all of a step's verifiers, so it may name rules of another.
@@ -249,6 +259,9 @@ class Script:
             return
         decision = self._decisions.pop(0)
         if decision == "approve":
+            if isinstance(request, Stop):
+                what = f"the run has stopped for {request.reason}: {request.message}"
+                raise RefusedError(f"there is no gate to approve; {what}")
             yield Approved(world.tree)
             return
         if isinstance(decision, Entry) and (records := _records(decision)) != Records():

@@ -34,7 +34,7 @@ def misspelt(scenario: Entry, plan: Plan) -> Iterator[Fault]:
     if workflow := plan.workflows.get(scenario["workflow"]):
         inputs = [variable.name for variable in workflow.inputs]
         yield from _unknown("input", scenario.get("inputs", ()), inputs)
-    yield from _near_misses(scenario, plan)
+    yield from _unread(scenario, plan)
 
 
 def strangers(scenario: Entry, replay: Replay) -> Iterator[Fault]:
@@ -83,12 +83,26 @@ def _unknown_steps(what: str, names: list[Text], plan: Plan, known: set[str]) ->
             yield Fault(name.at, unknown(what, title, () if call else sorted(known)) + hint)
 
 
-def _near_misses(scenario: Entry, plan: Plan) -> Iterator[Fault]:
-    """An extension may read a value that no template does, so only a close spelling tells."""
+def _unread(scenario: Entry, plan: Plan) -> Iterator[Fault]:
+    """Yield the values to start with that nothing in the plan reads or saves."""
     for key, what, declared in (("metadata", "metadata", _metadata), ("values", "value", _read)):
         if given := scenario.get(key):
             known = set(declared(plan))
-            yield from _unknown(what, (n for n in given if nearest(n, known, 0.9)), known)
+            kept = {*known, *scenario.get("expect", {}).get(key, ())}
+            strange = [n for n in given if not any(_overlap(n, other) for other in kept)]
+            # An extension may read a value that no template does, so only a close spelling tells.
+            if strange and any(map(_asks_extension, _nodes(plan))):
+                strange = [name for name in strange if nearest(name, known, 0.9)]
+            yield from _unknown(what, strange, known)
+
+
+def _overlap(one: str, other: str) -> bool:
+    return f"{one}.".startswith(f"{other}.") or other.startswith(f"{one}.")
+
+
+def _asks_extension(node: Node) -> bool:
+    handled = isinstance(node.does, Command | Check) and node.does.program.handler
+    return bool(handled) or any(not n.startswith("ww.project_metadata.") for n in node.lookups)
 
 
 def _nodes(plan: Plan) -> Iterator[Node]:
