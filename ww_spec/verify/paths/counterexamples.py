@@ -1,11 +1,12 @@
 """A path to a fault: as a few lines to read, and as a scenario that fails in the same way."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ww_spec.engine import RefusedError, Task
 from ww_spec.engine.answers import Approved, Chosen, Force, GiveUp, HandIn, Ran, Retry
 from ww_spec.engine.requests import AgentWork, Execute, Stop
+from ww_spec.verify.order import names
 from ww_spec.verify.paths import scenarios
 from ww_spec.verify.paths.finding import Finding
 from ww_spec.verify.paths.position import Position, leaves
@@ -32,6 +33,15 @@ def shown(finding: Finding, stepper: Stepper, steps: list[Step], position: Posit
     silent = finding.code in ("unset-field", "empty-artifact", "unfilled") and not finding.stop
     data["expect"] = {"findings": []} if silent else {"status": "completed"}
     return finding._replace(steps=tuple(steps), scenario=scenarios.text([data]))
+
+
+def strays(finding: Finding, stepper: Stepper, steps: list[Step], position: Position) -> bool:
+    """Say whether a replay of a path would also breach an invariant that is another finding."""
+    if not stepper.plan.invariants:
+        return False
+    events = (event for step in (*steps, *_rest(stepper, position)) for event in step.events)
+    own = finding.subject if finding.code == "invariant" else None
+    return any(event.kind == "breached" and event.detail != own for event in events)
 
 
 def _rest(stepper: Stepper, position: Position) -> Iterator[Step]:
@@ -61,9 +71,10 @@ def _rest(stepper: Stepper, position: Position) -> Iterator[Step]:
             return
 
 
-def lines(steps: Iterable[Step]) -> list[str]:
+def lines(steps: Sequence[Step]) -> list[str]:
     """Return a path with a line for each decision, and one for the plain work in between."""
-    told = [each for step in steps for each in _told(step)]
+    vague = scenarios.namesakes(steps)
+    told = [each for step in steps for each in _told(step, vague)]
     found: list[str] = []
     for decided, group in groupby(told, key=lambda each: bool(each[1])):
         words = [f"{name}: {what}" if what else name for name, what in group]
@@ -75,7 +86,7 @@ def lines(steps: Iterable[Step]) -> list[str]:
     return found
 
 
-def _told(step: Step) -> Iterator[tuple[str, str]]:
+def _told(step: Step, vague: set[str]) -> Iterator[tuple[str, str]]:
     """Yield who did something, and what, if it was more than getting on with the work."""
     request, move = step.request, step.move
     if isinstance(request, Task):
@@ -86,7 +97,7 @@ def _told(step: Step) -> Iterator[tuple[str, str]]:
         # An assessment is told of by its outcome.
         asks = isinstance(request, AgentWork) and request.form.outcomes
         if what or (isinstance(request, AgentWork | Execute) and not asks):
-            yield request.label.entry, what
+            yield names(request.label)[request.label.name in vague], what
     began = [event for event in step.events if event.kind == "began"]
     for event in began[1:] if isinstance(request, Task) else began:
         yield f"workflow {event.detail}", f"begins for {event.label.scope or 'the task'}"

@@ -10,6 +10,8 @@ from ww_spec.verify.paths.graph import Graph
 from ww_spec.verify.paths.position import leaves
 from ww_spec.verify.paths.symptoms import Symptoms
 
+_PATHS_TRIED = 30
+
 
 def of(graph: Graph) -> list[Finding]:
     stepper = graph.stepper
@@ -21,14 +23,21 @@ def of(graph: Graph) -> list[Finding]:
     found = [(state, finding) for state, finding in found if not stepper.forces(finding.stop)]
     blocked = {state for state, finding in found if finding.stop} | set(graph.refusals)
     found += traps.find(graph, symptoms, blocked)
-    first: dict[object, Finding] = {}
+    sightings: dict[object, list[traps.Found]] = {}
     for state, finding in found:
-        if finding.identity not in first:
-            steps = [edge.step for edge in graph.path_to(state)]
-            position = graph.positions[state]
-            first[finding.identity] = counterexamples.shown(finding, stepper, steps, position)
-    findings = list(first.values())
+        sightings.setdefault(finding.identity, []).append((state, finding))
+    findings = [_plainest(graph, each[:_PATHS_TRIED]) for each in sightings.values()]
     return findings + list(_unreachable(graph)) if is_whole(graph, findings) else findings
+
+
+def _plainest(graph: Graph, sightings: list[traps.Found]) -> Finding:
+    """Return a finding with the first path that runs into no other breach, or else the first."""
+    cases = [
+        (finding, graph.stepper, [edge.step for edge in graph.path_to(at)], graph.positions[at])
+        for at, finding in sightings
+    ]
+    alone = (case for case in cases if not counterexamples.strays(*case))
+    return counterexamples.shown(*next(alone, cases[0]))
 
 
 def is_whole(graph: Graph, findings: list[Finding]) -> bool:

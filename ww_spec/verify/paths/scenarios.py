@@ -8,6 +8,7 @@ import yaml
 
 from ww_spec.engine import Task
 from ww_spec.engine.answers import Approved, Chosen, Force, GiveUp, HandIn, Ran, Retry
+from ww_spec.engine.forms import StandIn
 from ww_spec.engine.requests import AgentWork, Execute, Label
 from ww_spec.engine.state import Value
 from ww_spec.verify.order import turn_names
@@ -78,16 +79,27 @@ def scenario(name: str, steps: Iterable[Step], presumed: Mapping[str, Value]) ->
         elif isinstance(answer, Retry | Approved):
             operator.append("retry" if isinstance(answer, Retry) else "approve")
     parts = {"agent": agent.data(), "commands": commands.data(), "operator": operator}
-    return data | {key: part for key, part in (parts | {"order": _order(rest)}).items() if part}
+    order = _order(rest, namesakes([start, *rest]))
+    return data | {key: part for key, part in (parts | {"order": order}).items() if part}
 
 
-def _order(steps: list[Step]) -> list[str]:
+def namesakes(steps: Iterable[Step]) -> set[str]:
+    """Return the names that several steps on a path have, which must go by their paths."""
+    paths: dict[str, set[str]] = {}
+    for step in steps:
+        asked = [] if isinstance(step.request, Task) else [step.request.label]
+        for label in (*asked, *(event.label for event in step.events if event.label.role)):
+            paths.setdefault(label.name, set()).add(label.path)
+    return {name for name, found in paths.items() if len(found) > 1}
+
+
+def _order(steps: list[Step], vague: set[str]) -> list[str]:
     """Return the order of all that was done while open requests were taken out of turn."""
     unusual = [index for index, step in enumerate(steps) if step.place]
     if not unusual:
         return []
     entries = [
-        turn_names(request)[0]
+        turn_names(request)[request.label.name in vague]
         for request, *_ in steps[: unusual[-1] + 1]
         if not isinstance(request, Task)
     ]
@@ -105,7 +117,8 @@ def _answer(work: AgentWork, move: Move, number: int) -> Data:
     assert isinstance(given, HandIn) and isinstance(usual, HandIn)
     said: Data = {}
     if given.variables != usual.variables:
-        said["variables"] = dict(given.variables)
+        # Written down, a stand-in would be a value like any other, and be refused.
+        said["variables"] = {k: v for k, v in given.variables if not isinstance(v, StandIn)}
     if given.metadata != usual.metadata:
         said["metadata"] = dict(given.metadata)
     if given.loop:

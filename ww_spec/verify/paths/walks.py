@@ -6,7 +6,6 @@ from typing import Any
 
 from ww_spec.engine import RefusedError
 from ww_spec.engine.answers import HandIn, Ran
-from ww_spec.engine.forms import StandIn
 from ww_spec.engine.requests import AgentWork, Execute, Request, Stop
 from ww_spec.language.plan import Pairs
 from ww_spec.verify.paths import counterexamples, texts, uses
@@ -83,9 +82,7 @@ def _awkward(stepper: Stepper, request: Request, move: Move, pick: Pick) -> Move
 
     if isinstance(request, AgentWork) and isinstance(given, HandIn):
         form = request.form
-        # A scenario that states one value has to state them all, and cannot state a stand-in.
-        statable = not any(isinstance(text, StandIn) for _, text in given.variables)
-        variables = {v.name for v in form.variables if statable and not (v.schema or v.choices)}
+        variables = {v.name for v in form.variables if not (v.schema or v.choices)}
         metadata = {s.key for s in form.metadata if f"ww.{s.store}.{s.path}" not in deciding}
         items = tuple(item._replace(text=other(item.text)) for item in given.records.items)
         given = given._replace(
