@@ -140,3 +140,83 @@ def test_a_property_of_drawn_runs_fails_with_its_scenario(run, pytester):
     result = pytester.runpytest_subprocess("test_own.py")
     result.assert_outcomes(passed=1, failed=1)
     result.stdout.fnmatch_lines(["*- name: a drawn run", "*list: {items: *item-3*"])
+
+
+def pasted(result, pytester):
+    """Write each counterexample to a scenario file of its own."""
+    parts = result.stdout.str().split("As a scenario, for a *.ww.yaml file:\n")[1:]
+    for number, part in enumerate(parts):
+        (pytester.path / f"{number}.ww.yaml").write_text(part.partition("\n\n")[0])
+
+
+@pytest.mark.parametrize(
+    ("build", "path"),
+    [
+        ("{name: build, argv: [make]}", "both/web/build"),
+        ("{name: m, call: sub}", "both/web/m>build"),
+    ],
+)
+def test_a_counterexample_tells_apart_steps_with_one_name(run, pytester, build, path):
+    text = dedent(f"""
+        workflows:
+          - name: w
+            steps:
+              - name: both
+                parallel:
+                  - {{name: api, steps: [{build}]}}
+                  - {{name: web, steps: [{build}, {{name: deploy, argv: [deploy]}}]}}
+          - {{name: sub, steps: [{{name: build, argv: [make]}}]}}
+        invariants: [{{name: api first, before: deploy, requires: api}}]
+    """)
+    result = run(text, "ww.yaml::w[paths]")
+    result.stdout.fnmatch_lines(["The path to it:", f"    {path}"], consecutive=True)
+    pasted(result, pytester)
+    run(text, "0.ww.yaml").stdout.fnmatch_lines(['*"api first" does not hold*'])
+
+
+def test_a_counterexample_keeps_clear_of_another_finding(run, pytester):
+    text = dedent("""
+        workflows:
+          - name: w
+            steps:
+              - assess: {question: Q, positive: {steps: [{name: c, argv: [c]}]}}
+              - name: both
+                parallel:
+                  - {a: Do., writes: [], saves: [metadata.a: V.]}
+                  - {name: reads, argv: [r, "{{ww.metadata.a}}"]}
+        invariants: [{name: i, before: a, requires: c}]
+    """)
+    pasted(run(text, "ww.yaml::w[paths]"), pytester)
+    told = run(text, "1.ww.yaml").stdout.str()
+    assert "`reads` reads {{ww.metadata.a}}" in told
+    assert "does not hold" not in told
+
+
+@pytest.mark.parametrize("schema", ["{type: integer}", "{type: string, pattern: '^PR-[0-9]+$'}"])
+@pytest.mark.parametrize("value", ["ww.item.id", "ww.item.text", "ww.item.field.n"])
+def test_our_own_placeholders_raise_no_alarm_at_a_typed_input(run, value, schema):
+    text = dedent("""
+        workflows:
+          - name: w
+            steps:
+              - list: List.
+                saves: [item.field.n: N.]
+                items: {steps: [{name: go, call: sub, with: {pr: "{{VALUE}}"}}]}
+          - {name: sub, inputs: [{pr: P., schema: SCHEMA}], steps: [do: "Do {{pr}}."]}
+    """)
+    run(text.replace("VALUE", value).replace("SCHEMA", schema), "--ww-strict").assert_outcomes(4)
+
+
+def test_the_warning_and_the_summary_name_the_same_number_of_states(run):
+    result = run(MAILS, "--ww-states=5")
+    result.stdout.fnmatch_lines(["*more than 5 states*", "*sampled: the first 5 states*"])
+
+
+@pytest.mark.parametrize("waiver", ["", "  # ww: allow never-applies only some use it\n"])
+def test_projects_that_share_handlers_pass_strictly(run, pytester, waiver):
+    handlers = "".join(f"{waiver}  - {{name: {name}, argv: [x]}}\n" for name in ("tests", "lint"))
+    (pytester.path / "shared.yaml").write_text(f"handlers:\n{handlers}")
+    project = "imports: [%sshared.yaml]\nworkflows: [{name: w, steps: [%s]}]"
+    (pytester.mkdir("inner") / "ww.yaml").write_text(project % ("../", "lint: ~"))
+    own = "tests: ~" if waiver else "tests: ~, lint: ~"
+    assert run(project % ("", own), "--ww-strict").ret == 0

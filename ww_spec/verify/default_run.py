@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from ww_spec.engine import State, Task, defaults
+from ww_spec.engine import State, Task, defaults, forms
 from ww_spec.engine.answers import Answer, Approved, Chosen, Force, HandIn, Ran
 from ww_spec.engine.requests import AgentWork, Approve, Choose, Execute, Request, Stop
 from ww_spec.extensions.registry import Extensions
-from ww_spec.language.plan import Plan
+from ww_spec.language import templates
+from ww_spec.language.plan import Call, Plan
 from ww_spec.verify.faults import Fault, Played
 from ww_spec.verify.judge import breaches
-from ww_spec.verify.paths import premises
+from ww_spec.verify.paths import premises, texts, uses
 from ww_spec.verify.replay import replay
 from ww_spec.verify.transcript import ending
 from ww_spec.verify.world import World
@@ -69,10 +70,22 @@ class _Default:
         assert isinstance(request, Stop)
         # What a force has skipped may be missed later, which is no fault of the workflow.
         missed = self.forced and (request.missing or request.reason == "invariant_breached")
-        if request.force and (request.reason in _LIMITS or missed):
+        if request.force and (request.reason in _LIMITS or missed or self._is_our_fault(request)):
             self.forced = True
             return [Force("the default run goes on")]
         return []
+
+    def _is_our_fault(self, stop: Stop) -> bool:
+        """Say whether a call refuses a value that we made up, which a real run would not have."""
+        call = self.plan.workflows[stop.label.workflow].nodes[stop.label.node].does
+        if stop.reason != "call_failed" or not isinstance(call, Call):
+            return False
+        for variable in self.plan.workflows[call.workflow].inputs:
+            if variable.schema and f": `{variable.name}` " in stop.message:
+                names = templates.names_in(dict(call.arguments)[variable.name])
+                unmet = isinstance(texts.fitting(variable), forms.StandIn)
+                return any(unmet or not uses.is_users(name) for name in names)
+        return False
 
     def _run(self, execute: Execute) -> Ran:
         outputs = (
@@ -88,8 +101,10 @@ class _Default:
         usual = defaults.hand_in(work, state)
         variables, metadata = dict(usual.variables), dict(usual.metadata)
         for variable in form.variables:
-            if choices := variable.choices or self.candidates.get(variable.name):
-                variables[variable.name] = self._one_of(choices)
+            wanted = self.candidates.get(variable.name, ())
+            fitting = [text for text in wanted if not forms.value_fault(variable, text)]
+            if variable.choices or fitting:
+                variables[variable.name] = self._one_of(variable.choices or fitting)
         for save in form.metadata:
             if choices := save.choices or self.candidates.get(f"ww.{save.store}.{save.path}"):
                 metadata[save.key] = self._one_of(choices)

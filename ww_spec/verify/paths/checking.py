@@ -105,7 +105,7 @@ class Checker:
         return Result(
             [finding for finding in every if not self._is_waived(finding)],
             [finding for finding in every if self._is_waived(finding)],
-            len(graph.out),
+            min(len(graph.positions), self.max_states),
             graph.exhaustive,
             runs,
             findings.happenings(graph) if whole else None,
@@ -181,8 +181,11 @@ class Checker:
     def _idle_waivers(self, own: list[Finding]) -> Iterator[Finding]:
         static = [*own, *(finding for found in self._slips.values() for finding in found)]
         startable = uses.startable(self.plan)
+        imported = set(self.suite.project.config.read_files) - {"ww.yaml", "ww.local.yaml"}
         for waiver in self._waivers:
-            if any(map(waiver.covers, static)):
+            # Another project that reads the same file may need it.
+            shared = waiver.at.file in imported or slips.is_outside(waiver.at.file)
+            if shared or any(map(waiver.covers, static)):
                 continue
             home = self._homes.of(waiver.at._replace(line=waiver.lines[0] + 1, column=0))
             results = map(self.workflow, sorted(startable, key=lambda name: name != home))

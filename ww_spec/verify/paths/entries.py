@@ -1,6 +1,7 @@
 """The items and children that a step may add."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from itertools import product
 
@@ -38,8 +39,8 @@ class Entries:
             if children and (not there + count or (chained and form.names_itself)):
                 continue
             made = defaults.entries(form, state, count)
-            prefix = "ww.child.field." if children else uses.FIELD
-            for varied in self._varied(made.items or made.children, chained, prefix):
+            owner = "ww.child." if children else "ww.item."
+            for varied in self._varied(made.items or made.children, chained, owner):
                 yield Records(children=varied) if children else Records(items=varied)
 
     def printed(self, scope: Scope) -> Iterator[str]:
@@ -57,7 +58,7 @@ class Entries:
                 Item(name, fields=tuple((f, f"{f}-of-{name}") for f in sorted(fields - {""})))
                 for name in names
             )
-            for varied in self._varied(items, chained, uses.FIELD):
+            for varied in self._varied(items, chained, "ww.item."):
                 yield json.dumps([described(item) for item in varied])
 
     def _adds(self, work: AgentWork) -> bool:
@@ -71,23 +72,38 @@ class Entries:
         )
 
     def _varied(
-        self, made: tuple[Item, ...], chained: bool, prefix: str
+        self, made: tuple[Item, ...], chained: bool, owner: str
     ) -> Iterator[tuple[Item, ...]]:
-        """Yield the entries with each value of the fields that have to name something."""
+        """Yield the entries with each ID, text and field that has to name or fit something."""
         steered = {
-            name.removeprefix(prefix): values
+            name.removeprefix(owner): values
             for name, values in self.candidates.items()
-            if name.startswith(prefix) and not values[0].startswith("<")
+            if name.startswith((f"{owner}field.", f"{owner}id", f"{owner}text"))
+            and not values[0].startswith("<")
         }
         for values in product(*steered.values()):
-            fields = dict(zip(steered, values, strict=True))
+            given = dict(zip(steered, values, strict=True))
+            first, text = given.pop("id", ""), given.pop("text", "")
+            fields = {name.removeprefix("field."): value for name, value in given.items()}
+            ids = [_like(first, entry.id) for entry in made]
             yield tuple(
                 entry._replace(
+                    id=ids[index],
+                    text=text or entry.text,
                     fields=tuple((dict(entry.fields) | fields).items()),
-                    depends_on=(made[index - 1].id,) if chained and index else (),
+                    depends_on=(ids[index - 1],) if chained and index else (),
                 )
                 for index, entry in enumerate(made)
             )
+
+
+def _like(first: str, usual: str) -> str:
+    """Return the ID in place of `item-N`, by counting on from the first one's number."""
+    numbered = re.fullmatch(r"([\w-]*?)([0-9]{1,18})", first)
+    if not (numbered and usual):
+        return usual
+    number = int(numbered[2]) + int(usual.rpartition("-")[2]) - 1
+    return f"{numbered[1]}{number:0{len(numbered[2])}}"
 
 
 def _shapes(sizes: tuple[int, ...], there: int) -> list[tuple[int, bool]]:

@@ -40,8 +40,12 @@ def find(project: Project, spots: list[Spot], comments: list[Comment]) -> list[F
         *_idle_rules(project),
         *_cut_short(project.config, comments),
     ]
-    # What a user keeps for all projects need not apply to this one.
-    return [f for f in found if not (f.code == "never-applies" and os.path.isabs(f.at.file))]
+    return [f for f in found if not (f.code == "never-applies" and is_outside(f.at.file))]
+
+
+def is_outside(file: str) -> bool:
+    """Say whether a file lies outside the project. It is for others too, so not all need apply."""
+    return os.path.isabs(file) or os.path.normpath(file).startswith(os.pardir + os.sep)
 
 
 def _remarks(project: Project) -> Iterator[Finding]:
