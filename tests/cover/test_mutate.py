@@ -219,3 +219,21 @@ def test_scaffolded_scenarios_notice_edits_to_the_newer_keys(project):
     project.ww("scaffold")
     # An approval is no entry of `steps`, so only an invariant can tie it to its place.
     assert unnoticed(project) == ["ww.yaml:17: move `sign-off` before `summary`"]
+
+
+@pytest.mark.parametrize(
+    ("mark", "steps"),
+    [("{skip: why}", "develop, tests, commit"), ("skip", "nope"), ("{xfail: why}", "nope")],
+)
+def test_a_scenario_that_is_skipped_or_known_to_fail_notices_nothing(project, mark, steps):
+    project.write("ww.yaml", GATED)
+    expecting(project, f"{{steps: [{steps}]}}", f", marks: [{mark}]")
+    assert unnoticed(project) == ALL_EDITS
+
+
+def test_the_advice_on_a_moved_gate_works(project):
+    steps = "[{name: gate, approval: true}, {name: push, argv: [push]}]"
+    project.write("ww.yaml", f"workflows: [{{name: release, steps: {steps}}}]")
+    assert "`ran` takes one" in project.ww("mutate")[1]
+    expecting(project, "{ran: [gate, push]}", ", operator: [approve]")
+    assert unnoticed(project) == []

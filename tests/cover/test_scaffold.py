@@ -27,6 +27,8 @@ def test_every_conformance_project_comes_to_full_coverage(project, scenarios):
         shutil.copytree(FIXTURES / name, project.path / name, ignore=left_out)
     roots = sorted(path.parent for path in project.path.glob("*/*/ww.yaml"))
     assert len(roots) >= 39
+    if scenarios == "removed":
+        project.commit()  # nothing else tells that their ww.local.yaml is everyone's
     assert project.pytest("-m", "ww_scenario", "--ww-cov-fail-under=100").ret != 0
     assert {
         root.name: project.ww("scaffold", "--root", root)[0] for root in roots
@@ -131,3 +133,42 @@ def test_names_tell_checks_apart_and_say_alike_things_once(project):
         "edit completes",
         "edit completes when the rules trim/1 and trim/2 are broken",
     ]
+
+
+@pytest.mark.parametrize(
+    ("schema", "example"),
+    [
+        ("{type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}", "0.5"),
+        ("{type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, multipleOf: 0.25}", "0.25"),
+        ("{type: integer, minimum: 1.5, multipleOf: 5}", "5"),
+        ("{type: integer, exclusiveMaximum: 0}", "-1"),
+        ("{type: array, minItems: 2, uniqueItems: true, items: {type: integer}}", "[1, 2]"),
+        ("{allOf: [{type: integer}, {minimum: 7}]}", "7"),
+        ("{type: string, not: {pattern: '^<|<$'}}", None),
+    ],
+)
+def test_a_typed_value_gets_an_example_or_is_left_out(project, schema, example):
+    variables = f"[{{v: V., schema: {schema}}}, {{lane: L., schema: {{enum: [a, b]}}}}]"
+    steps = f"[{{pick: Pick., variables: {variables}}}]"
+    project.write("ww.yaml", f"workflows: [{{name: w, steps: {steps}}}]")
+    assert project.ww("scaffold")[0] == 0
+    assert written(project)[1]["agent"]["pick"]["variables"].get("v") == example
+    assert project.pytest("--ww-cov-fail-under=100").ret == 0
+
+
+def test_a_skipped_scenario_covers_nothing(project):
+    project.write("ww.yaml", GATED)
+    project.ww("scaffold")
+    skipped = [each | {"marks": [{"skip": "later"}]} for each in written(project)]
+    project.write("scaffold.ww.yaml", yaml.safe_dump({"scenarios": skipped}))
+    assert project.ww("scaffold")[0] == 0
+    assert project.pytest("--ww-cov-fail-under=100").ret == 0
+
+
+def test_the_local_level_is_left_out(project):
+    project.write("ww.yaml", GATED)
+    project.write("ww.local.yaml", "workflows: [{name: release, steps: [mine: Mine.]}]")
+    for command in ("scaffold", "mutate"):
+        code, printed = project.ww(command)
+        assert (code, "Leaving out ww.local.yaml" in printed) == (0, True), printed
+    assert project.pytest("--ww-levels=project", "--ww-cov-fail-under=100").ret == 0

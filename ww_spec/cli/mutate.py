@@ -4,8 +4,10 @@ import os
 import sys
 
 from ww_spec.cli import common, suites
+from ww_spec.language.plan import Approval
 from ww_spec.language.problems import printable, unknown
 from ww_spec.verify.mutation import AlreadyFailingError, verdicts
+from ww_spec.verify.paths.uses import nodes_of
 from ww_spec.verify.suite import shown
 
 _UNSURE = " (its workflow has more paths than could be walked)"
@@ -22,7 +24,7 @@ def main(arguments: list[str]) -> int:
         "--all", action="store_true", help="list the noticed edits too, and by what"
     )
     options = parser.parse_args(arguments)
-    suite = suites.suite(options)
+    suite = suites.shared_suite(options)
     for name in options.workflow:
         if name not in suite.plan.workflows:
             raise common.UsageError(unknown("workflow", name, suite.plan.workflows))
@@ -41,4 +43,6 @@ def main(arguments: list[str]) -> int:
     print(f"{total - unnoticed} of {total} edits are noticed.")
     if unnoticed:
         print("For the others, add an invariant, or a scenario that expects its `steps`.")
+        if any(type(node.does) is Approval for node in nodes_of(suite.plan.workflows.values())):
+            print("`steps` lists no gate: `ran` takes one, and pins its place among the steps.")
     return 1 if unnoticed else 0

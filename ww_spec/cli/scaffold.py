@@ -27,7 +27,7 @@ def main(arguments: list[str]) -> int:
         help=f"a new *{SUFFIX} file, or - to print them (default: scaffold{SUFFIX} beside ww.yaml)",
     )
     options = parser.parse_args(arguments)
-    suite = suites.suite(options)
+    suite = suites.shared_suite(options)
     path = options.output or _free_path(suite.root)
     if path != "-":
         _check(path, suite.root)
