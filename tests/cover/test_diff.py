@@ -122,7 +122,7 @@ def test_markdown_keeps_a_workflows_text_as_text(project):
     lines = told(project, workflow(TESTS), workflow(hostile), "--format", "markdown")
     assert lines[:2] == [
         "### Workflow `release`",
-        "- changed: the step `tests`: `command` from `run-tests` to "
+        "- changed: the step `tests`: `argv` from `run-tests` to "
         r"``` run '`<img src=x>``\x1b[31m # heading' ```",
     ]
 
@@ -142,7 +142,7 @@ def test_a_project_in_a_subfolder_with_imports_and_rules(project, monkeypatch):
     assert "behave as they did" in project.ww("diff")[1]
     printed = project.ww("diff", "first")[1]
     assert "gone: the rule `Be brief.` on `develop`" in printed
-    assert "`command` from `lint` to `lint --lax`" in printed
+    assert "`argv` from `lint` to `lint --lax`" in printed
     assert project.ww("diff", "HEAD~1")[1] == printed
 
 
@@ -216,3 +216,41 @@ def test_the_order_within_a_called_workflow_is_told_once(project):
     outer, ship = project.ww("diff")[1].split("\n\n")
     assert "it leads to what has changed in `ship`" in outer and "`ship: send`" not in outer
     assert "`send` no longer always follows `read`" in ship
+
+
+SETTINGS = """
+profiles: {dev: You develop.}
+rules: {style: [rules/]}
+workflows:
+  - name: release
+    steps:
+      - {plan: Plan., profile: dev}
+      - list: List one.
+        items: {concurrency: 1, steps: [{build: Build., writes: ["src/{{ww.item.id}}/**"]}]}
+      - {name: both, parallel: [{a: A., writes: [a/**]}, {name: b, argv: [b]}]}
+      - {name: go, handoff_to: one}
+  - {name: one, steps: [{name: x, argv: [x]}]}
+  - {name: two, steps: [{name: x, argv: [x]}]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("concurrency: 1", "concurrency: 2", "`concurrency` from `1` to `2`"),
+        ("a/**", "c/**", "the step `a` in `both`: `writes`"),
+        ("You develop.", "You build.", "the text of its `profile`"),
+        ("to: one", "to: two", "`handoff_to` from `one` to `two`"),
+        ("*.py", "*.js", ": `paths`"),
+    ],
+)
+def test_only_the_key_that_was_edited_is_named(project, old, new, change):
+    rule = "---\npaths: ['*.py']\n---\nKeep it short.\n"
+    project.write("ww.yaml", SETTINGS)
+    project.write("rules/a.md", rule)
+    project.commit()
+    project.write("ww.yaml", SETTINGS.replace(old, new))
+    project.write("rules/a.md", rule.replace(old, new))
+    changed = [line for line in project.ww("diff")[1].splitlines() if "changed:" in line]
+    assert changed
+    assert all(line.endswith(change) and ";" not in line for line in changed), changed

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from ww_spec.language.plan import Invariant, Plan, Workflow
-from ww_spec.verify.diff.steps import Step, steps
+from ww_spec.verify.diff.steps import Profile, Step, steps
 from ww_spec.verify.diff.wording import code, listed
 from ww_spec.verify.sameness import same
 
-_WORKFLOW_KEYS = ("modes", "runtime", "restartable", "manual", "recommends", "inputs", "outputs")
+_WORKFLOW_KEYS = {
+    **{key: key for key in ("modes", "runtime", "restartable", "manual", "inputs", "outputs")},
+    "recommended_next_workflow": "recommends",
+}
 # Too long to show before and after.
-_PROSE = frozenset({"description", "question", "guidance", "extensions", "break", "continue"})
+_PROSE = frozenset(
+    {"description", "question", "items", "children", "extensions", "break", "continue"}
+)
 
 
 def of_project(old: Plan, new: Plan) -> Iterator[str]:
@@ -42,6 +47,11 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
         before, after = old.get(key), new.get(key)
         if before == after or not (before or after or key == "writes"):
             continue
+        if isinstance(before, Profile) and isinstance(after, Profile):
+            if before.name == after.name:
+                yield f"the text of its {code(key)}"
+                continue
+            before, after = before.name, after.name
         if key not in _PROSE and all(isinstance(v, str | int | float) for v in (before, after)):
             was, now = (_value(value) for value in (before, after))
             yield f"{code(key)} from {was} to {now}"
@@ -65,7 +75,9 @@ def of_workflow(old: Workflow, new: Workflow) -> Iterator[str]:
             changes.setdefault("; ".join(found), []).append(step)
     for change, changed in changes.items():
         yield from (f"{line}: {change}" for line in _grouped("changed", changed))
-    own = [{key: getattr(workflow, key) for key in _WORKFLOW_KEYS} for workflow in (old, new)]
+    own = [
+        {key: getattr(each, field) for key, field in _WORKFLOW_KEYS.items()} for each in (old, new)
+    ]
     yield from (f"changed: {change}" for change in _differences(*own))
 
 

@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 
 from ww_spec.language.plan import (
     Assess,
+    Call,
     Check,
     Command,
     Each,
+    Handoff,
     Node,
+    Parallel,
     Plan,
     Program,
+    Rule,
+    RunChild,
     Verify,
     Work,
     Workflow,
@@ -25,19 +30,18 @@ _KEYS = {
     "instruction": "description",
     "text": "description",
     "action": "kind",
-    "target": "target",
     "variables": "variables",
     "inputs": "variables",
     "breaks": "break",
     "continues": "continue",
     "rounds": "max_rounds",
-    "until_resolved": "items_resolved",
+    "until_resolved": "until",
     "sets_aside": "on_failure: skip",
     "arguments": "with",
     "overrides": "start_child",
     **{key: key for key in ("workdir", "modes", "artifact", "saves", "interactive", "choices")},
-    **{key: key for key in ("question", "writes", "timeout", "workflow", "concurrency")},
-    **{key: key for key in ("repeat_until", "skip_resolved", "guidance")},
+    **{key: key for key in ("question", "writes", "timeout", "concurrency")},
+    **{key: key for key in ("repeat_until", "skip_resolved")},
 }
 
 
@@ -45,6 +49,11 @@ class Step(NamedTuple):
     kind: str  # step, check, rule, or a hook's phase
     name: str
     within: str  # the path of the step that holds it
+
+
+class Profile(NamedTuple):
+    name: str
+    text: str
 
 
 def command_line(program: Program) -> str:
@@ -72,7 +81,7 @@ def steps(workflow: Workflow) -> dict[Step, dict[str, Any]]:
         does, within = node.does, node.path.removesuffix(node.name).rstrip("/")
         if isinstance(does, Verify):
             for rule in does.rules:
-                settings = {"max_fixes": rule.max_fixes, "files": rule.selector}
+                settings = {"max_fixes": rule.max_fixes, **_selector(rule)}
                 found[Step("rule", rule.text, node.path)] = settings | _worker(does)
         elif not node.role and isinstance(does, Assess | Each):
             plumbing[node.path] |= dict(_settings(workflow, node))
@@ -86,31 +95,51 @@ def steps(workflow: Workflow) -> dict[Step, dict[str, Any]]:
 
 
 def _worker(does: Any) -> dict[str, Any]:
-    return does.worker._asdict() if isinstance(does, Work | Verify) else {}
+    if not isinstance(does, Work | Verify):
+        return {}
+    settings = does.worker._asdict()
+    text = settings.pop("profile_text")
+    return settings | {"profile": Profile(does.worker.profile, text)}
+
+
+def _selector(rule: Rule) -> dict[str, Any]:
+    return dict(zip(("paths", "contains_in_file", "contains_in_diff"), rule.selector, strict=True))
 
 
 def _settings(workflow: Workflow, node: Node) -> Iterator[tuple[str, Any]]:
     does = node.does
     if node.role:
         yield "type", type(does).__name__
-    yield from ((_KEYS[key], value) for key, value in does._asdict().items() if key in _KEYS)
+    own = {_KEYS[key]: value for key, value in does._asdict().items() if key in _KEYS}
+    if isinstance(does, Parallel | Each):
+        del own["writes"]  # gathered from the steps inside
+    if isinstance(does, Work) and does.action == "mcp":
+        own["mcp"] = does.target
+    yield from own.items()
     yield from _worker(does).items()
     if isinstance(does, Command | Check):
         program = does.program
-        yield "command", command_line(program)
+        key = "argv" if program.argv else "shell" if program.shell else "handler"
+        yield key, command_line(program)
         yield "assert", (program.empty, program.equals, program.at_least, program.at_most)
         yield from ((key, getattr(program, key)) for key in ("env", "timeout", "idempotent"))
         yield "args", program.args if program.shell else ()
     if isinstance(does, Command):
         yield "on_failure", "fix" if node.children else "operator"
     elif isinstance(does, Check):
-        yield from (("max_fixes", does.rule.max_fixes), ("files", does.rule.selector))
+        yield from (("max_fixes", does.rule.max_fixes), ("files", does.program.files))
+        yield from _selector(does.rule).items()
     elif isinstance(does, Work):
+        yield does.collects or "items", does.guidance
         yield "artifact_from", workflow.nodes[does.artifact_from].path
         yield "verification", (bool(does.repair), workflow.nodes[does.escape].path)
     elif isinstance(does, Assess):
         leads = {(o.label, o.stops, workflow.nodes[o.goto].path) for o in does.outcomes}
         yield "outcomes", leads
+    elif isinstance(does, Handoff):
+        yield "handoff_to", does.target
+    elif isinstance(does, Call | RunChild):
+        yield "call" if isinstance(does, Call) else "workflow", does.workflow
 
 
 class Names:
