@@ -84,6 +84,37 @@ def test_approved_work_is_merged_with_no_second_approval(project):
     assert committed(project, "main") == "new\n"
 
 
+SWITCHED = """
+- {name: branch, shell: git switch -qc work; echo new > f}
+- {gate: Ship this., approval: true}
+- {name: commit, argv: [git, commit, -qam, Change]}
+- {name: tests, argv: [test, -e, ../mended]}
+- {name: back, argv: [git, switch, -q, main]}
+- {name: merge, argv: [git, merge, -q, work]}
+- {tell: Tell., writes: []}
+"""
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_what_is_landed_is_what_was_approved(project, by_hand):
+    assert "handler_failed" in approved(project, SWITCHED)
+    (project.root.parent / "mended").touch()
+    if by_hand:
+        project.write({"f": "unapproved"})
+        project.git("commit", "-qam", "Mend")
+    page = project.call("next", "T", "--retry", "--yes", code=int(by_hand))
+    assert ("Changed since it was approved: f" in page) == by_hand
+    assert committed(project, "main") == ("old" if by_hand else "new\n")
+    assert by_hand or "completed" in project.complete()
+
+
+def test_an_edit_that_is_committed_by_hand_is_one_too(project):
+    approved(project, GATE + COMMIT)  # which fails, with nothing to commit
+    project.write({"f": "unapproved"})
+    project.git("commit", "-qam", "Mend")
+    assert "approval again" in project.call("next", "T", "--force", "--reason=R", "--yes", code=1)
+
+
 def test_committed_work_is_shown_by_its_commits(project):
     shown = approved(project, "- {name: edit, shell: echo new > f}\n" + COMMIT + GATE)
     assert "The latest commits" in shown and " Change" in shown
@@ -126,3 +157,16 @@ def test_a_force_before_a_gate_needs_none(project):
     project.start()
     project.call("fail", "T", "--error=Stuck.", code=1)
     assert "ww approve" in project.call("next", "T", "--force", "--reason=R", "--yes", code=1)
+
+
+def test_a_force_to_complete_without_a_promised_gate_needs_a_person(project):
+    project.steps(ASSESSED, "invariants: [{name: agreed, workflows: [w], completes_with: gate}]")
+    project.start()
+    project.complete("--outcome=negative", code=1)
+    assert "Only a person" in project.call("next", "T", "--force", "--reason=R", "--yes", code=1)
+
+
+def test_a_force_out_of_a_loop_whose_gate_was_passed_needs_none(project):
+    approved(project, LOOPED.replace("{a: A., continue: Again.}, ", ""))
+    assert "loop_limit" in project.complete(code=1)
+    assert "completed" in project.call("next", "T", "--force", "--reason=R", "--yes")

@@ -1,16 +1,23 @@
 """The approval gates that a force would take a run past."""
 
 from ww_spec.engine.requests import Stop
+from ww_spec.engine.state import State
 from ww_spec.language.plan import Approval, Assess, Call, Group, Node, Plan, RunChild, Work
 
+_AWAIT = ("before", "completes_with")  # the forms of invariant that ask for something to be done
 
-def passed_over(plan: Plan, stop: Stop) -> list[str]:
+
+def passed_over(plan: Plan, state: State, stop: Stop) -> list[str]:
     if stop.reason == "invariant_breached":
-        awaited = {each.other for each in plan.invariants if f'"{each.name}"' in stop.message}
+        breached = [each for each in plan.invariants if f'"{each.name}"' in stop.message]
+        awaited = {e.other if e.form == "before" else e.event for e in breached if e.form in _AWAIT}
         nodes = (node for workflow in plan.workflows.values() for node in workflow.nodes)
         gates = [n for n in nodes if isinstance(n.does, Approval) and awaited & {n.name, n.path}]
     else:
         gates = _gates_in(plan, stop.label.workflow, _skipped(plan, stop))
+        # One whose approval stands is asked again after an edit, force or no force.
+        seal = state.notes.get("approval:")
+        gates = [gate for gate in gates if not (seal and seal.label.at == gate.at)]
     return list(dict.fromkeys(gate.path for gate in gates))
 
 

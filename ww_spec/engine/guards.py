@@ -42,13 +42,14 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Frame | Exit:
         approval.renew(run, given.tree)
         if index < len(run.monitors):
             return _next(run, node, frame, deferred)
-        return _release(run, frame, deferred)
+        return _release(frame, deferred)
     assert isinstance(given, Surveyed)
     changed = given.files + given.deleted
     if index == len(run.monitors):
         if given.changed:
             return wait(frame, approval.ask_again(run, frame.scope, changed))
-        return _release(run, frame, deferred)
+        run.note("approval:", run.notes["approval:"]._replace(tree=given.tree))
+        return _release(frame, deferred)
     monitor = run.monitors[index]
     if monitor.tree:
         culprit = monitor.undone_by or monitor.latest or run.label(node, frame.scope).entry
@@ -73,27 +74,18 @@ def _next(run: Run, node: Node, frame: Frame, deferred: Deferred) -> Frame | Exi
         if stop := _judge(run, node, frame, deferred, ()):
             return stop
     seal: approval.Seal | None = run.notes.get("approval:")
-    ends = isinstance(deferred.request, Exit)
-    if not (seal and (_commits(deferred) or (ends and not seal.inherited))):
-        return _release(run, frame, deferred)
-    # A handler that merges what was committed may well start from another branch.
-    settled = seal.committed and (ends or deferred.request.program.edits)
-    seal = seal if settled else approval.follow(run, frame.scope)
+    if not (seal and approval.is_due(seal, deferred.request)):
+        return _release(frame, deferred)
+    seal = approval.follow(run, frame.scope)
     deferred = deferred._replace(guard=len(run.monitors))
-    return _survey(run, node, frame, deferred, seal.directory, seal.tree, settled)
+    return _survey(run, node, frame, deferred, seal.directory, seal.tree)
 
 
 def _survey(
-    run: Run,
-    node: Node,
-    frame: Frame,
-    deferred: Deferred,
-    where: str,
-    since: str,
-    uncommitted: bool = False,
+    run: Run, node: Node, frame: Frame, deferred: Deferred, where: str, since: str
 ) -> Frame:
     label = run.label(node, frame.scope)
-    survey = Survey(run.ticket(label, "guard"), label, where, since, uncommitted=uncommitted)
+    survey = Survey(run.ticket(label, "guard"), label, where, since)
     return wait(frame._replace(deferred=deferred), survey)
 
 
@@ -160,9 +152,7 @@ def _renewed(run: Run, node: Node, frame: Frame, ran: Ran) -> Frame | Exit:
     )
 
 
-def _release(run: Run, frame: Frame, deferred: Deferred) -> Frame | Exit:
-    if _commits(deferred) and (seal := run.notes.get("approval:")):
-        run.note("approval:", seal._replace(committed=True))
+def _release(frame: Frame, deferred: Deferred) -> Frame | Exit:
     if isinstance(deferred.request, Exit):
         return deferred.request
     return wait(frame._replace(deferred=None), deferred.request)

@@ -195,7 +195,6 @@ class Survey(NamedTuple):
     directory: str = "."
     since: str = ""
     selectors: tuple[Selector, ...] = ()
-    uncommitted: bool = False  # leave out the files that are as the last commit has them
 
 
 class Stop(NamedTuple):

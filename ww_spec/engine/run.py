@@ -93,8 +93,6 @@ class Run:
         self.events.append(event)
         if self.monitors:
             self.monitors = monitors.observe(self.plan.invariants, self.monitors, event)
-        if kind == "edited" and (seal := self.notes.get("approval:")):
-            self.note("approval:", seal._replace(committed=False))
 
     def stop(
         self,

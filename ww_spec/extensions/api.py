@@ -39,6 +39,7 @@ class Handler(NamedTuple):
     commits: bool = False  # an approval that an edit has voided is asked for again first
     isolates: Callable[[Settings], bool] | None = None  # the task gets a folder of its own
     edits: bool = False  # it may change any file, which outdates what was tested before it
+    switches: bool = False  # it leaves the branch or checkout that holds the task's work
 
 
 class Value(NamedTuple):

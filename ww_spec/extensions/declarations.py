@@ -76,6 +76,7 @@ _FIELDS: dict[type, dict[str, Check]] = {
         "idempotent": _of(bool),
         "commits": _of(bool),
         "edits": _of(bool),
+        "switches": _of(bool),
         "isolates": _either(_FUNCTION, _NONE),
     },
     Command: {"name": _NAME, "run": _FUNCTION, "description": _TEXT},

@@ -25,6 +25,7 @@ def offer(extension: Extension, root: str) -> Offer:
                 handler.commits,
                 partial(_isolates, extension, handler, root),
                 handler.edits,
+                handler.switches,
             )
             for handler in extension.handlers
         },

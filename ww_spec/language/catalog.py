@@ -14,6 +14,7 @@ class HandlerOffer(NamedTuple):
     commits: bool = False  # a standing approval is looked at before it runs
     isolates: Callable[[Any], bool] | None = None  # by its settings: the task gets its own folder
     edits: bool = False
+    switches: bool = False
 
 
 class Offer(NamedTuple):

@@ -32,7 +32,7 @@ _DERIVED = frozenset(
     {"again", "body", "checks", "verifiers", "repair", "ordinary", "offered", "outcomes", "single"}
     | {"supplies", "supplies_next", "prints", "edits", "phase", "binds_id"}
 )
-_IN_THE_LINE = frozenset({"argv", "shell", "handler", "args", "env", "commits"})
+_IN_THE_LINE = frozenset({"argv", "shell", "handler", "args", "env", "commits", "switches"})
 # The author's key for each field that the plan calls something else.
 _KEYS = {
     "breaks": "break",

@@ -72,6 +72,7 @@ class Program(NamedTuple):
     outputs: tuple[str, ...] = ()  # the values that a handler returns
     files: tuple[str, ...] = ()  # what a check needs, relative to the root
     edits: bool = False  # a handler that may change any file
+    switches: bool = False  # to another branch or checkout
 
 
 class Selector(NamedTuple):

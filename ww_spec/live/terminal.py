@@ -48,7 +48,7 @@ def confirm_without_gate(effect: str) -> str:
 def confirm_decision(to: Open, force: bool, yes: bool) -> str:
     stop: Stop = to.request
     effect = f"At `{stop.label.entry}`: {stop.force if force else stop.retry}."
-    if force and (gates := passed_over(to.run.plan, stop)):
+    if force and (gates := passed_over(to.run.plan, to.run.state, stop)):
         return confirm_without_gate(f"{effect} That leaves out the approval of {some(gates)}.")
     return confirm(effect, yes)
 
@@ -74,7 +74,7 @@ def decide(session: Session, to: Open) -> bool:
     way = _choose({key: text for key in ("retry", "force") if (text := getattr(request, key))})
     reason = ask("Why?") if way == "force" else ""
     if decided := bool(way == "retry" or reason):
-        if reason and passed_over(to.run.plan, request):
+        if reason and passed_over(to.run.plan, to.run.state, request):
             confirm_decision(to, force=True, yes=False)
         session.submit(to, Force(reason) if reason else Retry(), confirmed="terminal")
     return decided

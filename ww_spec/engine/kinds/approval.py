@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ww_spec.engine import values
 from ww_spec.engine.answers import Answer, Approved
-from ww_spec.engine.requests import Approve, Label
+from ww_spec.engine.requests import Approve, Execute, Label
 from ww_spec.engine.run import Ask, Move, Run
-from ww_spec.engine.state import DONE, Frame, Scope
+from ww_spec.engine.state import DONE, Exit, Frame, Scope
 from ww_spec.language.plan import Node
 
 
@@ -14,8 +14,9 @@ class Seal(NamedTuple):
     label: Label
     text: str
     directory: str
-    tree: str
-    committed: bool = False  # with no edit since, so that a change of branch is none
+    tree: str  # empty just after a change of branch, until the tree has been looked at
+    committed: bool = False
+    away: bool = False  # the branch that it was committed on has been left
     workdir: str = "task"
     inherited: bool = False  # from the parent task, which looks at it again before it ends
 
@@ -36,6 +37,28 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
     )
     renew(run, given.tree)
     return DONE
+
+
+def is_due(seal: Seal, request: object) -> bool:
+    """Say whether the tree has to be looked at before a request, or before an exit."""
+    if not seal.tree:
+        return True
+    if isinstance(request, Execute):
+        return request.program.commits or (request.program.switches and seal.committed)
+    return isinstance(request, Exit) and not seal.inherited
+
+
+def after(run: Run, done: Execute) -> None:
+    """To leave the branch with the approved work, or to land that elsewhere, is no edit."""
+    seal: Seal | None = run.notes.get("approval:")
+    if seal is None:
+        return
+    program = done.program
+    committed = seal.committed or program.commits
+    away = seal.away or (committed and program.switches)
+    lands = program.commits and seal.committed and (away or done.directory != seal.directory)
+    tree = "" if lands or (committed and program.switches) else seal.tree
+    run.note("approval:", seal._replace(tree=tree, committed=committed, away=away))
 
 
 def follow(run: Run, scope: Scope) -> Seal:

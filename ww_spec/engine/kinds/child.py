@@ -85,5 +85,5 @@ def _task(run: Run, node: Node, frame: Frame) -> Task:
         values=(("ww.parent.task.id", parent.id), *inherited),
         user_folder=parent.user_folder,
         tolerant=frame.scope.tolerant,
-        seal=seal and seal._replace(inherited=True),
+        seal=seal and seal._replace(committed=False, away=False, inherited=True),
     )

@@ -15,6 +15,7 @@ from ww_spec.engine.answers import (
     RefusedError,
     Retry,
 )
+from ww_spec.engine.kinds import approval
 from ww_spec.engine.requests import Execute, Item
 from ww_spec.engine.run import Ask, Descend, Move, Run, holding, wait
 from ww_spec.engine.state import DONE, SKIPPED, Exit, Frame, Scope
@@ -99,6 +100,7 @@ def _judge(run: Run, node: Node, frame: Frame, ran: Ran) -> Move:
         run.emit("edited", execute.label)
     if not why:
         records.owe(run, frame.scope, command.needs)
+        approval.after(run, execute)
         if node.is_source:
             run.note(frame.scope.feeds[-1], (execute.id,))
         run.emit("done", execute.label)

@@ -63,6 +63,7 @@ _HANDLERS = (
         branches.return_to_base,
         "Switch back to the branch that the task started from.",
         idempotent=True,
+        switches=True,
     ),
     Handler(
         "remove-task-worktree",
@@ -71,6 +72,7 @@ _HANDLERS = (
         records=(WORKSPACE,),
         stand_in=worktrees.remove_stand_in,
         idempotent=True,
+        switches=True,
     ),
 )
 

@@ -62,4 +62,4 @@ def _handler(builder: Builder, entry: Entry, context: Context) -> tuple[Program,
         builder.problems.error(entry.place("args"), f"`{found[1]}` takes {wanted}")
     program = Program(handler=":".join(found), args=args, outputs=offer.outputs)
     declared = program._replace(idempotent=offer.idempotent, commits=offer.commits)
-    return declared._replace(edits=offer.edits), offer.inputs
+    return declared._replace(edits=offer.edits, switches=offer.switches), offer.inputs

@@ -20,9 +20,9 @@ _NEEDS = {
 }
 _WORD = r"""(?:[^\s'"]|'[^']*+'|"[^"]*+")++"""  # as a shell reads one
 _GIT_OPTION = rf"(?:-[cC]|--git-dir|--work-tree)\s++{_WORD}|(?=['\"]?-){_WORD}"
-_GIT_COMMIT = re.compile(
-    rf"(?<![\w-])git\s++(?:(?:{_GIT_OPTION})\s++)*+(?:commit|merge|push)(?![\w-])"
-)
+_GIT = rf"(?<![\w-])git\s++(?:(?:{_GIT_OPTION})\s++)*+"
+_GIT_COMMIT = re.compile(rf"{_GIT}(?:commit|merge|push)(?![\w-])")
+_GIT_SWITCH = re.compile(rf"{_GIT}(?:switch|checkout)(?![\w-])(?![^;&|\n]*\s--\s)")
 
 
 def variables(
@@ -87,6 +87,7 @@ def program(builder: Builder, entry: Entry, context: Context, own: Collection[st
     conditions = entry.get("assert") or ()
     bounds = [condition for condition in conditions if isinstance(condition, Entry)]
     argv, shell = tuple(map(word, entry.get("argv", ()))), str(entry.get("shell", ""))
+    lines = (shell.replace("\\\n", " "), shlex.join(argv), *argv)
     return Program(
         argv=argv,
         shell=shell,
@@ -98,7 +99,8 @@ def program(builder: Builder, entry: Entry, context: Context, own: Collection[st
         at_most=min((b["at_most"] for b in bounds if "at_most" in b), default=None),
         timeout=entry.get("timeout", 0),
         idempotent=entry.get("idempotent", False),
-        commits=any(map(_GIT_COMMIT.search, (shell.replace("\\\n", " "), shlex.join(argv), *argv))),
+        commits=any(map(_GIT_COMMIT.search, lines)),
+        switches=any(map(_GIT_SWITCH.search, lines)),
         files=tuple(map(str, entry.get("files", ()))),
     )
 

@@ -20,9 +20,6 @@ def survey(root: str, request: Survey) -> Surveyed:
     if request.since in ("", tree.name):
         return Surveyed(tree.name, selected=((),) * len(request.selectors))
     files, deleted = tree.changes(request.since)
-    if request.uncommitted and isinstance(tree, GitTree):
-        dirty = set().union(*tree.changes(tree.last_commit()))
-        files, deleted = (tuple(filter(dirty.__contains__, each)) for each in (files, deleted))
 
     def content(path: str) -> str:
         full = os.path.join(folder, path)

@@ -173,4 +173,4 @@ class Merger:
 
 
 def _standing(seal: Seal, tree: str) -> Hashable:
-    return seal.label, seal.tree == tree, seal.committed
+    return seal.label, seal.tree and seal.tree == tree, seal.committed, seal.away
