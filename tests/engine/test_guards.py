@@ -53,6 +53,8 @@ def test_a_loop_tells_its_bound_from_being_stuck(play, work, ending):
         ("96e-1", "met"),
         ("10e-3", "not met, 0.01 is below 9.5"),
         ("score .96", "not met, 0.96 is below 9.5"),
+        (r"10 files\nscore.....2", "not met, 2 is below 9.5"),
+        (r"10\nv1.2", "met"),
         ("10, and rising.", "met"),
         ("10,5", "not met, `10,5` can be read as more than one number; print it like 1234.5"),
         ("10.2.3", "not met, `10.2.3` can be read as more than one number; print it like 1234.5"),

@@ -60,6 +60,43 @@ def test_a_finished_branchs_files_are_to_stay_as_it_left_them(project):
     assert "The end." in project.complete("--step=docs")
 
 
+def test_nor_may_they_be_put_back(project):
+    begin(project, BRANCHES)
+    project.write({"src/f": "built", "src/new": ""})
+    project.complete("--step=api")
+    project.git("checkout", ".")
+    project.git("clean", "-fdq")
+    assert "changed src/f, src/new\n" in project.complete("--step=docs", code=1)
+
+
+def test_a_step_may_write_its_documents(project):
+    documents = "documents: [{name: adr, description: D., path: docs/adr.md}]"
+    project.steps("- {decide: Decide., writes: [], saves: [documents.adr: Why.]}", documents)
+    project.start()
+    project.write({"docs/adr.md": "Because.", "docs/other.md": ""})
+    assert "changed docs/other.md\n" in project.complete(code=1)
+    (project.root / "docs/other.md").unlink()
+    assert "completed" in project.complete()
+
+
+@pytest.mark.parametrize("decision", ["--replan", "--keep-plan"])
+@pytest.mark.parametrize("first", ["", "- {name: new, argv: ['true']}\n"])
+def test_the_operators_edit_of_the_workflow_is_not_the_agents(project, decision, first):
+    begin(project, "- {edit: Edit., writes: [src/]}")
+    project.steps(first + "- {edit: Edit well., writes: [src/]}\n- end: The end.")
+    project.call("next", "T", decision, "--yes")
+    assert "The end." in project.complete()
+    if decision == "--replan":
+        project.complete()
+        project.call("record", "T")
+
+
+def test_an_edit_of_the_workflow_that_nobody_decided_on_is(project):
+    begin(project, "- {edit: Edit., writes: [src/]}")
+    project.steps("# A note.\n- {edit: Edit., writes: [src/]}\n- end: The end.")
+    assert "changed ww.yaml" in project.complete(code=1)
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from ww_spec.cli import common, suites
 from ww_spec.cli import options as shared
 from ww_spec.cli.common import UsageError
+from ww_spec.engine.answers import Approved, Force, Retry
 from ww_spec.engine.requests import Approve, Stop
 from ww_spec.language.files import Source
 from ww_spec.language.shapes import Entry
@@ -76,7 +77,7 @@ def _recorded(session: Session, run: Run, name: str) -> tuple[str, list[str]]:
     def play() -> Played:
         return judge.play(_read(text()), run.plan, plans.extensions(session.root))
 
-    played = play()
+    played = _with_approvals(recording, play, len(steps))
     if played.faults or played.replay.steps != steps:
         recording.head["order"] = [turn_names(request)[0] for request in recording.finished]
         if (ordered := play()).faults:
@@ -94,6 +95,20 @@ def _recorded(session: Session, run: Run, name: str) -> tuple[str, list[str]]:
             lambda: not play().faults,
         )
     return text(), list(dict.fromkeys(recording.kept()))
+
+
+def _with_approvals(recording: Recording, play: Callable[[], Played], most: int) -> Played:
+    """A replay has one working tree for all worktrees, so it may ask a gate again more often."""
+    played = play()
+    for _ in range(most):
+        gate = played.replay.open
+        if not (played.faults and isinstance(gate, Approve) and gate.again):
+            break
+        turns = played.replay.turns
+        taken = sum(isinstance(turn.answer, Approved | Retry | Force) for turn in turns)
+        recording.operator.insert(taken, "approve")
+        played = play()
+    return played
 
 
 def _ending(session: Session, run: Run) -> Data:

@@ -12,7 +12,7 @@ from ww_spec.engine.state import Exit, Frame, Scope
 from ww_spec.language.plan import Node, Program
 
 _COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\].*?(?:\x07|\x1b\\)|\(B)"
-_NUMBER = r"(?<![\w.])-?\.?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?"
+_NUMBER = r"(?<!\w)(?<!\d\.)-?(?:(?<!\.)\.)?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?"
 
 
 def request(run: Run, node: Node, scope: Scope, program: Program, workdir: str) -> Execute:

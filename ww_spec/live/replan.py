@@ -1,5 +1,6 @@
 """A workflow that was edited in the middle of a run: the difference, and the two ways on."""
 
+import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -67,8 +68,14 @@ def examine(run: Run, remarks: list[str]) -> Edit | None:
 
 
 def keep(run: Run, edit: Edit) -> None:
-    run.note("keep", difference=edit.difference)
+    run.note("keep", difference=edit.difference, decided=_edited(run, edit))
     run.update(sources=edit.sources, kept=edit.difference)
+
+
+def _edited(run: Run, edit: Edit) -> dict[str, Any]:
+    """Return the files that the decision is about, with their checksums."""
+    before = json.loads(run.sources)
+    return {path: now for path, now in json.loads(edit.sources).items() if before.get(path) != now}
 
 
 def replay(run: Run, plan: Plan) -> Replayed:
@@ -135,9 +142,9 @@ def adopt(run: Run, edit: Edit) -> None:
     for entry in dropped:
         run.store.rows("UPDATE journal SET kind = 'dropped' WHERE seq = ?", entry.seq)
     digest = plans.freeze(run.store, edit.plan, *_known(edit.plan, edit.workflows))
-    begun = _begun(run, edit, dropped)
+    noted = {"begun": _begun(run, edit, dropped), "decided": _edited(run, edit)}
     run.update(plan=digest, sources=edit.sources, kept="")
-    run.save(state, run.note("replan", difference=edit.difference, begun=begun), whole=True)
+    run.save(state, run.note("replan", difference=edit.difference, **noted), whole=True)
 
 
 def _begun(run: Run, edit: Edit, dropped: list[Entry]) -> list[str]:

@@ -23,6 +23,9 @@ class Caller(NamedTuple):
     def holds(self, to: Open) -> bool:
         return is_delegated(to.request) and token(to) == self.assignment
 
+    def own(self, run: Run) -> list[Open]:
+        return [to for request in run.pending() if self.holds(to := Open(run, request))]
+
     def check(self, to: Open) -> None:
         """Refuse a worker what is not part of its assignment."""
         if self.role != "worker" or self.holds(to):
@@ -31,6 +34,8 @@ class Caller(NamedTuple):
             raise RefusedError(f"`{to.request.label.entry}` is the manager's; report back to them")
         if not self.assignment:
             raise RefusedError("a worker needs the --assignment that the manager gives it")
+        if own := self.own(to.run):
+            raise RefusedError(f"your assignment is `{own[0].request.id}`, not `{to.request.id}`")
         raise RefusedError(f"the assignment `{self.assignment}` has ended; report to the manager")
 
 

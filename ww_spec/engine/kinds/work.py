@@ -33,7 +33,7 @@ class Progress(NamedTuple):
     returned: str = ""  # that hand-in
     disputed: tuple[str, ...] = ()
     review: Review | None = None
-    litter: strays.Alibi = strays.Alibi()  # what its checks, or work before a replan, have left
+    litter: strays.Litter = strays.Litter()  # what its checks, or work before a replan, have left
 
 
 _FRESH = Progress()
@@ -57,7 +57,7 @@ def answer(run: Run, node: Node, frame: Frame, given: Answer) -> Move:
         case Surveyed():
             progress = progress._replace(tree=given.earlier or given.tree)
             if given.earlier:
-                progress = progress._replace(litter=strays.Alibi(given.tree, given.since_earlier))
+                progress = progress._replace(litter=strays.Litter(given.tree, given.since_earlier))
             return _ask(run, node, holding(frame, progress), first=True)
         case HandIn():
             return _hold(run, node, frame, given)
@@ -155,7 +155,7 @@ def _surveyed(run: Run, node: Node, frame: Frame, found: Surveyed) -> Move:
     if known.alibis:
         frame = holding(frame, progress._replace(review=current._replace(strays=known)))
         return review.survey(run, node, frame, known.alibis[0].tree, "alibi")
-    failures = strays.failures(writes or (), known.files)
+    failures = strays.failures(writes or (), known.files, frame.scope)
     current = current._replace(failures=failures, strays=known if current.checks else None)
     return _go_on(run, node, frame, current)
 

@@ -67,6 +67,7 @@ class Recording:
         self._open: defaultdict[tuple[int, str], Data] = defaultdict(dict)
         self._trees: dict[str, int] = {}  # how many visits came before each was last seen
         self._changed: dict[str, set[str]] = {}  # by the tree that they differ from
+        self._before: dict[str, set[str]] = {}  # likewise, what differed before the step began
         self._written: dict[str, int] = {}
         self._made: set[str] = set()  # the files that the run was seen to add or change
         first, _ = family[0].begin(family[0].plan)
@@ -100,8 +101,11 @@ class Recording:
         for visit in self.visits:
             if isinstance(visit.request, AgentWork) and visit.request.form.collects:
                 if lasting:
+                    gone = visit.said.pop("remove_items", ())
+                    if others := [key for key in gone if key not in lasting.records]:
+                        visit.said["remove_items"] = others
                     visit.said["items"] = [
-                        *map(spelling.listed, lasting.listed()),
+                        *(spelling.listed(e) for e in lasting.listed() if e.id not in gone),
                         *visit.said.get("items", ()),
                     ]
                 visit.said.update({"only": list(only)} if only else {})
@@ -244,8 +248,17 @@ class Recording:
         """Have the work before a survey write what it found. No file's content is copied."""
         since = self._trees.get(survey.since, 0)
         self._trees[found.tree] = len(self.visits)
+        if found.earlier:
+            self._trees[found.earlier] = len(self.visits)
+            self._before[found.earlier] = set(found.since_earlier)
         if not survey.since:
             return
+        # What came before a replan was not held against the step, as a replay would hold it.
+        spared = self._before.get(survey.since, set()).difference(*found.selected)
+        changed, deleted = (
+            tuple(p for p in ps if p not in spared) for ps in (found.files, found.deleted)
+        )
+        found = found._replace(files=changed, deleted=deleted)
         later = self.visits[since:]
         editors = [visit for visit in later if visit.request.label == survey.label]
         editors = [visit for visit in editors if isinstance(visit.request, AgentWork)]
