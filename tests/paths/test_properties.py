@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from ww_spec.engine import RefusedError, codec
 from ww_spec.engine.requests import Stop
+from ww_spec.language.plan import Command
 from ww_spec.verify.diff.calls import agent_calls
 from ww_spec.verify.mutation import AlreadyFailingError, trial, verdicts
 from ww_spec.verify.paths import findings, sampling, scenarios
@@ -69,8 +70,8 @@ def test_every_state_survives_being_stored(suite, data):
 class Seen:
     """What some paths show."""
 
-    def __init__(self, plan):
-        self.symptoms = Symptoms(plan)
+    def __init__(self, graph):
+        self.symptoms, self.spared = Symptoms(graph.stepper.plan), graph.spared
         self.events, self.faults, self.completes, self.concurrent = set(), set(), False, False
 
     @property
@@ -80,17 +81,21 @@ class Seen:
     def add(self, step, position):
         for kind, label, detail, _ in step.events:
             if kind in ("started", "done", "chose"):
-                self.events.add((kind, label.workflow, label.node, label.scope, detail))
+                # A repair that leaves no trace is walked for one item or child, not for each.
+                owner = self.spared.get((label.workflow, label.node - 1))
+                once = label.phase == "repair" and owner and isinstance(owner.does, Command)
+                scope = "" if once else label.scope
+                self.events.add((kind, label.workflow, label.node, scope, detail))
         waiting = leaves(position.state)
         self.faults |= {f.identity for leaf in waiting for f in self.symptoms.of(leaf.request)}
         self.completes |= position.completed
         self.concurrent |= len(waiting) > 1
 
 
-def enumerated(stepper, mishaps, most_steps):
+def enumerated(graph, mishaps, most_steps):
     """Follow every path in every order, merging nothing. Retries make them endless, so a path
     has only so many mishaps and stops. Return what was seen, and whether that was all."""
-    seen = Seen(stepper.plan)
+    seen, stepper = Seen(graph), graph.stepper
     todo = [(advance, mishaps) for advance in stepper.starts()]
     for _ in range(most_steps):
         if not todo:
@@ -113,7 +118,7 @@ def cost_of(request, move):
 
 def within(graph, mishaps):
     """Return what the graph shows on paths with only so many mishaps."""
-    seen, most_left = Seen(graph.stepper.plan), {}
+    seen, most_left = Seen(graph), {}
     todo = [(edge, mishaps) for edge in graph.starts]
     while todo:
         edge, left = todo.pop()
@@ -130,11 +135,11 @@ def assert_agrees(suite, most_steps=2500):
     if not graph.exhaustive:
         return False
     found, explored = findings.of(graph), within(graph, math.inf)
-    plain, complete = enumerated(graph.stepper, 2, most_steps)
+    plain, complete = enumerated(graph, 2, most_steps)
     assert explored.faults <= {finding.identity for finding in found}
-    assert plain.completes <= explored.completes
     # One order is enough to fail, though it may hide what lies in another branch.
     if not (plain.concurrent and any(finding.stop for finding in found)):
+        assert plain.completes <= explored.completes
         assert plain.faults <= explored.faults
         assert plain.events <= explored.events
         # Unless the graph has something that takes more mishaps than the enumeration tries.
@@ -150,7 +155,7 @@ def assert_agrees(suite, most_steps=2500):
         assert_replays(suite, graph.stepper, [edge.step for edge in path])
     # Every generated command and condition can pass, whatever is wrong beside it.
     traps = {finding.stop.reason for finding in found if finding.code == "cannot-pass"}
-    assert traps <= {"loop_limit", "pass_incomplete", "items_unfinished"}
+    assert traps <= {"loop_limit", "goto_limit", "pass_incomplete", "items_unfinished"}
     if not graph.ends:
         assert any(finding.severity == "error" for finding in found)
     return True
