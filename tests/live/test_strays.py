@@ -117,3 +117,12 @@ def test_after_a_replan_a_check_sees_the_edits_made_before(project, before, afte
     assert "| src/f\n" in project.complete(code=1)
     project.write({"src/f": "done"})
     assert "The end." in project.complete()
+
+
+def test_a_replan_does_not_excuse_what_was_rejected(project):
+    begin(project, "- {edit: Edit., writes: [src/]}")
+    project.write({"stray": ""})
+    project.complete(code=1)
+    project.steps("- {name: new, argv: ['true']}\n- {edit: Edit., writes: [src/]}")
+    project.call("next", "T", "--replan", "--yes")
+    assert "changed stray\n" in project.complete(code=1)

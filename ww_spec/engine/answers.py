@@ -90,7 +90,8 @@ class Surveyed(NamedTuple):
     files: tuple[str, ...] = ()  # added or changed
     deleted: tuple[str, ...] = ()
     selected: tuple[tuple[str, ...], ...] = ()  # the files for each of the request's selectors
-    # For work that was begun under another plan: a tree from before that, and what differs from it.
+    # For work that was begun under another plan: a tree from before that, and the files changed
+    # since then that may be another's doing.
     earlier: str = ""
     since_earlier: tuple[str, ...] = ()
 

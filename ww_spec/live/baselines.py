@@ -17,10 +17,11 @@ def survey(run: Run, request: Survey) -> Surveyed:
         return trees.survey(root, request)
     label = request.label
     looks = [e for e in run.journal("dropped") if isinstance(e.answer, Surveyed)]
-    own = next((entry.answer for entry in looks if entry.step == label.entry), None)
+    own = [entry.answer for entry in looks if entry.step == label.entry]
     # If the step was not watched then, any change since the last commit may be its own.
-    earlier = (own.earlier or own.tree) if own else trees.last_commit(root, request.directory)
-    found = trees.survey(root, request._replace(since=earlier))
+    earlier = (own[0].earlier or own[0].tree) if own else trees.last_commit(root, request.directory)
+    # What it had changed by its last hand-in is its own for certain.
+    found = trees.survey(root, request._replace(since=own[-1].tree if own[1:] else earlier))
     return Surveyed(found.tree, earlier=earlier, since_earlier=found.files + found.deleted)
 
 
