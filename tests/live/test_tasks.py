@@ -208,4 +208,5 @@ def test_a_call_on_an_open_task_imports_nothing_heavy(project, words):
     done = subprocess.run(argv, cwd=project.root, env=project.env, capture_output=True, text=True)
     imported = set(re.findall(r"\| +(\S+)$", done.stderr.partition("| site\n")[2], re.M))
     assert "sqlite3" in imported and done.returncode == 0
-    assert not imported & {"yaml", "jsonschema", "pluggy", "subprocess", "dataclasses", "shutil"}
+    assert not imported & {"yaml", "jsonschema", "pluggy", "subprocess", "shutil"}
+    assert "dataclasses" not in imported or sys.version_info >= (3, 14)  # where argparse does

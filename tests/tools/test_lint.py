@@ -160,7 +160,8 @@ def test_it_imports_nothing_heavy(tmp_path):
     code = "import sys; from ww_spec.cli import lint; lint.main([]); print(*sys.modules)"
     environment = {**os.environ, "WW_USER_CONFIG_DIR": str(tmp_path / "user")}
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
-    heavy = {"jsonschema", "pluggy", "pytest", "sqlite3", "subprocess", "dataclasses", "hypothesis"}
+    heavy = {"jsonschema", "pluggy", "pytest", "sqlite3", "subprocess", "hypothesis"}
+    heavy |= {"dataclasses"} if sys.version_info < (3, 14) else set()  # later, argparse has it
     assert b"Valid." in loaded
     assert heavy & set(loaded.decode().split()) == set()
 

@@ -128,7 +128,7 @@ class Store:
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
-            connection = sqlite3.connect(self.path, _PATIENCE, isolation_level=None)
+            connection = sqlite3.connect(self.path, timeout=_PATIENCE, isolation_level=None)
             if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                 raise self.damaged("it is not a store of ww's")
             if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > VERSION:

@@ -1,6 +1,7 @@
 """Hypothesis at work inside a user's project, and beside a large graph."""
 
 import gc
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,7 +14,9 @@ def confined() -> Iterator[None]:
     from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
     home = storage_directory(intent_to_write=False)
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, warnings.catch_warnings():
+        # On Python 3.14 it says this of its own generator.
+        warnings.filterwarnings("ignore", "It looks like `register_random`")
         set_hypothesis_home_dir(folder)
         gc.freeze()
         try:
