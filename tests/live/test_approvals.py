@@ -170,3 +170,19 @@ def test_a_force_out_of_a_loop_whose_gate_was_passed_needs_none(project):
     approved(project, LOOPED.replace("{a: A., continue: Again.}, ", ""))
     assert "loop_limit" in project.complete(code=1)
     assert "completed" in project.call("next", "T", "--force", "--reason=R", "--yes")
+
+
+def test_a_gate_that_was_asked_in_a_childs_worktree_is_recorded(project):
+    moving = (
+        "{'ext/ww/git/handlers:start-task-branch': ~}, {'ext/ww/git/handlers:create-worktree': ~}"
+    )
+    steps = f"- {{name: move, handlers: [{moving}]}}\n" + GATE
+    steps += "- {split: Split., writes: [], children: {workflow: next}}"
+    settings = '{"extensions": {"ww/git": {"worktrees": true, "worktree_dir": "wt"}}}'
+    approved(project, steps, NEXT.replace("{edit:", f"{moving}, {{edit:"), settings)
+    project.complete("--child=a=A")
+    project.call("run", "T")
+    project.write({"wt/T-a/f": "new"})
+    project.complete(task="T/a", code=1)
+    assert "T: completed" in approve(project)
+    assert "Wrote T.ww.yaml" in project.call("record", "T")

@@ -258,3 +258,10 @@ def test_a_long_value_does_not_fill_a_stop_s_page(project):
     project.start()
     page = project.complete(f"--variable=v={'x' * 100_000}", code=1)
     assert len(page) < 5000 and "$ true xxx" in page and "xxx last" in page
+
+
+def test_a_worker_is_told_which_step_its_token_is_for(project):
+    project.steps("- {name: both, parallel: [{a: A., writes: []}, {b: B., writes: []}]}")
+    token = re.search(r"--assignment (\S+)", project.start("--runtime=auto"))[1]
+    refusal = project.complete("--role=worker", f"--assignment={token}", "--step=b", code=1)
+    assert "your assignment is `both/a:1`, not `both/b:1`" in refusal

@@ -163,3 +163,17 @@ def test_a_file_whose_name_is_not_utf_8(project):
         project.complete(code=1)
     assert "- the names of files that `look` changed" in project.call("record", "T")
     assert "1 passed" in replayed(project).stdout
+
+
+def test_a_run_that_removes_a_persistent_item(project):
+    project.steps("- {list: List., items: {persistent: true, steps: [{do: Do.}]}}")
+    project.start()
+    for words in (["--item=a=A", "--item=b=B"], [], []):
+        project.complete(*words)
+    project.start()
+    project.call("remove-item", "T", "--id=b")
+    project.complete()
+    project.complete()
+    project.call("record", "T")
+    (case,) = yaml.safe_load((project.root / "T.ww.yaml").read_text())["scenarios"]
+    assert case["expect"]["steps"] == ["list", "do [a]"]
