@@ -124,6 +124,12 @@ def test_only_the_last_answer_before_a_refusal_gets_no_placeholders(verdict, age
     assert verdict(TWO_ANSWERS, keys) == ""
 
 
+@pytest.mark.parametrize(("steps", "lacking"), [("[]", "`version`"), ("[pick]", "`env`")])
+def test_the_expected_steps_say_which_answer_is_left_bare(verdict, steps, lacking):
+    keys = f"expect: {{status: refused, steps: {steps}, message: '{lacking}'}}"
+    assert verdict(TWO_ANSWERS, keys) == ""
+
+
 @pytest.mark.parametrize("given", ["values: {ww.nope.x: a}", "metadata: {nope: a}"])
 def test_a_value_that_nothing_reads_is_a_mistake(verdict, given):
     assert "nope" in verdict(TWO_ANSWERS, f"{given}\nexpect: {{status: completed}}")

@@ -95,6 +95,7 @@ class Script:
         self._verdicts: dict[str, Text | None] = {}  # None once a verifier has given it
         self._idle: dict[Place, str] = {}  # keys that meant nothing where they were used
         self._refusal = scenario.get("expect", {}).get("status") == "refused"
+        self._taken = 0  # hand-ins and runs of commands so far
 
     def run(self, plan: Plan, extensions: Extensions, files: Files | None = None) -> Replay:
         """Replay the scenario. Raises UnscriptedError at a decision that it does not take."""
@@ -157,14 +158,14 @@ class Script:
         scripted = self._answers.take(names(label), work)
         given = scripted or Entry(label.at)
         # A scenario about a refusal must be able to leave a value out of the answer that ends it.
-        bare = self._refusal and scripted is not None and self._is_spent()
-        fieldless = bare or (self._refusal and self._is_unexpected(work))
+        bare = self._refusal and self._is_last(scripted is not None)
+        self._taken += 1
         usual = defaults.hand_in(work, state)
         if "files" in given:
             world.write(given["files"])
         elif work.edits and "dispute" not in given:
             world.edit()
-        if not (fieldless or given or form.collects or form.verdicts):
+        if not (bare or given or form.collects or form.verdicts):
             yield usual
             return
         records = _records(given)
@@ -186,7 +187,7 @@ class Script:
             self._outcomes[label.path, label.scope] = given["outcome"]
         if "item" not in given and (work.item or not records.item_changes):
             recorded = usual.records.item_changes
-            if fieldless:
+            if bare:
                 recorded = tuple(change._replace(fields=()) for change in recorded)
             records = records._replace(item_changes=recorded + records.item_changes)
         if bare:
@@ -207,12 +208,11 @@ class Script:
             unwritten=usual.unwritten,
         )
 
-    def _is_spent(self) -> bool:
-        return not (self._decisions or any(self._answers.unused("")) or any(self._fakes.unused("")))
-
-    def _is_unexpected(self, work: AgentWork) -> bool:
-        steps = self.scenario["expect"].get("steps")
-        return steps is not None and work.label.entry not in steps and self._is_spent()
+    def _is_last(self, scripted: bool) -> bool:
+        if (steps := self.scenario["expect"].get("steps")) is not None:
+            return self._taken >= len(steps)
+        left = self._decisions or any(self._answers.unused("")) or any(self._fakes.unused(""))
+        return scripted and not left
 
     def _judge(self, work: AgentWork, verdicts: Mapping[Any, str]) -> tuple[Verdict, ...]:
         # One answer serves all of a step's verifiers, so it may name rules of another.
@@ -223,6 +223,7 @@ class Script:
 
     def _run(self, execute: Execute, world: World) -> Ran:
         label, line, handler = execute.label, execute.line, execute.program.handler
+        self._taken += 1
         own = (label.name, label.path, "ext/" + handler.replace(":", "/handlers:"))
         keys = [name for name in own if name in self._ranks]
         keys += [key for key in self._globs if key == f"$ {line} *" or fnmatchcase(line, key[2:])]
