@@ -168,6 +168,8 @@ def test_a_skipped_scenario_covers_nothing(project):
 def test_the_local_level_is_left_out(project):
     project.write("ww.yaml", GATED)
     project.write("ww.local.yaml", "workflows: [{name: release, steps: [mine: Mine.]}]")
+    assert "mine" in project.ww("scaffold", "-o", "-")[1]  # outside git, nothing is shared
+    project.git("init", "-q")
     for command in ("scaffold", "mutate"):
         code, printed = project.ww(command)
         assert (code, "Leaving out ww.local.yaml" in printed) == (0, True), printed

@@ -1,7 +1,7 @@
 """`ww diff`: tells what an edit does to behaviour."""
 
 from ww_spec.cli import common
-from ww_spec.cli.revision import RevisionFiles, is_tracked
+from ww_spec.cli.revision import RevisionFiles, is_private
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import Files
 from ww_spec.language.plan import Plan
@@ -16,7 +16,7 @@ class _SharedFiles(Files):
     """The working tree, without the local level that only this checkout has."""
 
     def content(self, path: str) -> bytes | None:
-        if path.startswith("ww.local.") and not is_tracked(self.root, path):
+        if path.startswith("ww.local.") and is_private(self.root, path):
             return None
         return super().content(path)
 

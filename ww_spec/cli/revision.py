@@ -14,8 +14,10 @@ def _git(root: str, *arguments: str, given: bytes = b"") -> "subprocess.Complete
         raise UsageError("git is needed to read a revision, and is not on PATH") from None
 
 
-def is_tracked(root: str, path: str) -> bool:
-    return bool(_git(root, "ls-files", "--", path).stdout)
+def is_private(root: str, path: str) -> bool:
+    """Say whether a file is in a repository that does not track it."""
+    listed = _git(root, "ls-files", "--", path)
+    return not (listed.returncode or listed.stdout)
 
 
 class RevisionFiles(Files):

@@ -5,7 +5,7 @@ import os
 import sys
 
 from ww_spec.cli import common
-from ww_spec.cli.revision import is_tracked
+from ww_spec.cli.revision import is_private
 from ww_spec.extensions.registry import Extensions
 from ww_spec.language.files import Files
 from ww_spec.language.problems import InvalidFileError
@@ -26,7 +26,7 @@ def shared_suite(options: argparse.Namespace) -> Suite:
     root = common.root(options)
     local = [name for name in _LOCAL if os.path.isfile(os.path.join(root, name))]
     whole, names = suite(options), " and ".join(local)
-    if all(is_tracked(root, name) for name in local):
+    if not any(is_private(root, name) for name in local):
         return whole
     try:
         shared = load_suite(Files(root), whole.extensions, ("project",))
