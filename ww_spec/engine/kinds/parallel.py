@@ -36,7 +36,7 @@ def fill(run: Run, node: Node, frame: Frame) -> Move:
 
 
 def resume(run: Run, node: Node, frame: Frame, child: Frame, exit: Exit) -> Move:
-    if child.node == node.id:
+    if child.node == node.id:  # no branch, but the survey after one
         return fill(run, node, frame)
     branches: Branches = frame.data
     notes = values.close_branch(run, child.scope)

@@ -35,7 +35,9 @@ def shown(finding: Finding, stepper: Stepper, steps: list[Step], position: Posit
     return finding._replace(steps=tuple(steps), scenario=scenarios.text([data]))
 
 
-def strays(finding: Finding, stepper: Stepper, steps: list[Step], position: Position) -> bool:
+def breaches_another(
+    finding: Finding, stepper: Stepper, steps: list[Step], position: Position
+) -> bool:
     """Say whether a replay of a path would also breach an invariant that is another finding."""
     if not stepper.plan.invariants:
         return False

@@ -1,6 +1,7 @@
 """All that a workflow's graph shows to be wrong, each with its shortest path."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from ww_spec.engine import monitors
 from ww_spec.language.plan import Command, Node, Work
@@ -32,12 +33,13 @@ def of(graph: Graph) -> list[Finding]:
 
 def _plainest(graph: Graph, sightings: list[traps.Found]) -> Finding:
     """Return a finding with the first path that runs into no other breach, or else the first."""
-    cases = [
+    cases = (
         (finding, graph.stepper, [edge.step for edge in graph.path_to(at)], graph.positions[at])
         for at, finding in sightings
-    ]
-    alone = (case for case in cases if not counterexamples.strays(*case))
-    return counterexamples.shown(*next(alone, cases[0]))
+    )
+    first = next(cases)
+    alone = (case for case in chain([first], cases) if not counterexamples.breaches_another(*case))
+    return counterexamples.shown(*next(alone, first))
 
 
 def is_whole(graph: Graph, findings: list[Finding]) -> bool:
